@@ -1,0 +1,6 @@
+common = static_library('common', files(run_command('sh', '-c', 'ls common/*.c', check: true).stdout().split()), dependencies: ppr_dep)
+
+programs = []
+foreach name : run_command('sh', '-c', 'for f in *.c; do [ -f $f ] && basename $f .c; done; true', check: true).stdout().split()
+  programs += executable(name, name + '.c', link_with: common, dependencies: [ppr_dep, math])
+endforeach

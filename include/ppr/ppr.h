@@ -1,0 +1,21 @@
+/** @file
+ *  All of libppr. */
+#ifndef PPR_PPR_H
+#define PPR_PPR_H
+
+#include <ppr/context.h>
+#include <ppr/csv.h>
+#include <ppr/domain.h>
+#include <ppr/experience.h>
+#include <ppr/experiment.h>
+#include <ppr/learner.h>
+#include <ppr/library.h>
+#include <ppr/method.h>
+#include <ppr/partitions.h>
+#include <ppr/plan.h>
+#include <ppr/random.h>
+#include <ppr/tasks.h>
+#include <ppr/tree.h>
+#include <ppr/variables.h>
+
+#endif
