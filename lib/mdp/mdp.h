@@ -4,6 +4,8 @@
 
 #include "mdp/domain.h"
 
+#include <math.h>
+
 typedef struct ppr_mdp {
     uint32_t states;
     uint32_t actions;
@@ -24,12 +26,44 @@ static inline bool ppr_mdp_allows(const ppr_mdp *mdp, uint32_t state, uint32_t a
     return mdp->first[pair] < mdp->first[pair + 1] && !(mdp->terminal && mdp->terminal[state]);
 }
 
+/* Whether a state allows no action at all. */
+static inline bool ppr_mdp_ends(const ppr_mdp *mdp, uint32_t state) {
+    const size_t pair = (size_t)state * mdp->actions;
+    return mdp->first[pair] == mdp->first[pair + mdp->actions] ||
+           (mdp->terminal && mdp->terminal[state]);
+}
+
+/* A sum, or 0 if it is only what rounding left of terms whose sizes add up to `size`. At discount
+ * 1, a fair bet must be worth exactly nothing. */
+static inline double ppr_unless_cancelled(double sum, double size) {
+    return fabs(sum) < 0x1p-50 * size ? 0 : sum;
+}
+
+/* The sum of weight[row] * values[index[row]] over a range of rows. A long one is added in four
+ * strands, which the processor can overlap. */
+static inline double ppr_weighted_sum(const double *weight, const uint32_t *index, size_t row,
+                                      size_t end, const double *values) {
+    double sum = 0;
+    if (end - row >= 4) {
+        double strands[4] = {};
+        for (; row + 4 <= end; row += 4) {
+            strands[0] += weight[row] * values[index[row]];
+            strands[1] += weight[row + 1] * values[index[row + 1]];
+            strands[2] += weight[row + 2] * values[index[row + 2]];
+            strands[3] += weight[row + 3] * values[index[row + 3]];
+        }
+        sum = (strands[0] + strands[2]) + (strands[1] + strands[3]);
+    }
+    for (; row < end; row++) {
+        sum += weight[row] * values[index[row]];
+    }
+    return sum;
+}
+
 /* One pair's Bellman backup. `values` has an item for each state, and then a 0 for PPR_END. */
 static inline double ppr_mdp_backup(const ppr_mdp *mdp, size_t pair, const double *values) {
-    double ahead = 0;
-    for (uint32_t row = mdp->first[pair]; row < mdp->first[pair + 1]; row++) {
-        ahead += mdp->probability[row] * values[mdp->next[row]];
-    }
+    const double ahead = ppr_weighted_sum(mdp->probability, mdp->next, mdp->first[pair],
+                                          mdp->first[pair + 1], values);
     return mdp->reward[pair] + mdp->discount * ahead;
 }
 

@@ -1,0 +1,80 @@
+/* What the planner's files share. */
+#pragma once
+
+#include "base/context.h"
+#include "mdp/plan/plan.h"
+
+#include <math.h>
+
+/* Differences below this share of the numbers compared are taken for rounding. */
+constexpr double PPR_ROUNDING = 0x1p-48;
+
+/* One task while it is solved. */
+typedef struct ppr_planner {
+    ppr_pool *pool;
+    ppr_mdp mdp;
+    const ppr_domain *names; /* For messages; may be null. */
+    double tolerance;
+    uint64_t steps;
+    double *values;   /* For each state, and then a 0. */
+    uint32_t *policy; /* PPR_NONE where the value is 0: at the end, or at rest. */
+    uint32_t *order;  /* The states, in the order to sweep them. */
+    uint64_t work;    /* Rows read since progress was last reported. */
+    uint64_t sweeps;
+    struct ppr_endings *endings; /* Only at discount 1. */
+} ppr_planner;
+
+/* Unlike fmax(), this compiles to one instruction. */
+static inline double ppr_larger(double a, double b) {
+    return a > b ? a : b;
+}
+
+/* Counts a sweep over that many rows, and reports progress now and then. */
+[[nodiscard]] ppr_status ppr_planner_tick(ppr_planner *self, size_t rows);
+
+/* Fails with PPR_ERROR_NOT_FINITE and "the value of state 7 " followed by `why`. */
+ppr_status ppr_planner_refuse(const ppr_planner *self, uint32_t state, const char *why);
+
+/* Solves `self->mdp`, given the fields up to `steps`. */
+[[nodiscard]] ppr_status ppr_planner_run(ppr_planner *self, double *values, double *q,
+                                         uint32_t *policy);
+
+/* Checks a public call's arguments, and sets the fields that ppr_planner_run() needs. */
+[[nodiscard]] ppr_status ppr_planner_open(ppr_planner *self, const ppr_domain *domain,
+                                          const ppr_plan_options *options);
+
+/* policy_iteration.c: makes `values` optimal, starting from what they are. */
+[[nodiscard]] ppr_status ppr_policy_iteration(ppr_planner *self);
+
+/* chain.c: moves `values` towards those of `policy`, until a sweep would change none by more than
+ * `goal` or than rounding, which sets *reached, or for about `most_sweeps`. */
+typedef struct ppr_chain ppr_chain;
+[[nodiscard]] ppr_status ppr_chain_new(ppr_planner *planner, ppr_chain **chain);
+[[nodiscard]] ppr_status ppr_chain_solve(ppr_chain *self, double goal, uint32_t most_sweeps,
+                                         bool *reached);
+
+/* endings.c, for discount 1. A state can rest if it can go on for ever with no reward. */
+typedef struct ppr_endings {
+    uint32_t *first; /* The pairs that lead to a state are from[first[state]] and on. */
+    uint32_t *from;
+    uint32_t *rest;  /* For each state, an action that rests, or PPR_NONE. */
+    uint32_t *depth; /* After a search, the fewest steps to an end, or PPR_NONE. */
+    uint32_t *queue;
+    uint8_t *usable; /* The pairs that a search may use. */
+} ppr_endings;
+
+/* Sets `endings`, `order`, and a `policy` that surely ends or rests; or fails if there is none. */
+[[nodiscard]] ppr_status ppr_endings_start(ppr_planner *self);
+
+/* Sets `depth` for `policy`, and returns whether it ends or rests from every state. */
+bool ppr_endings_check(ppr_planner *self);
+
+/* Replaces each action of `policy` by the usable one that makes most surely for an end. */
+void ppr_endings_steer(ppr_planner *self);
+
+/* greedy.c: turns `values` into the caller's outputs. */
+[[nodiscard]] ppr_status ppr_planner_finish(ppr_planner *self, double *values, double *q,
+                                            uint32_t *policy);
+
+/* replan.c: as ppr_replan_order(), heeding only rows with a chance of at least `least`. */
+void ppr_order_by_successors(const ppr_mdp *mdp, double least, uint32_t *order, uint32_t *scratch);
