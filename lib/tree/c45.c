@@ -1,8 +1,6 @@
 /* C4.5: growing a tree, and the order of the steps. */
 #include "tree/c45.h"
 
-#include <string.h>
-
 /* Counts of nodes and portions stay well within their 32 bits. */
 constexpr uint64_t MOST_ITEMS = 1000000000;
 
@@ -15,7 +13,6 @@ ppr_status ppr_fitter_start(ppr_fitter *fitter, const ppr_training *training) {
     fitter->spare = NEW(pool, ppr_case, training->most_cases);
     fitter->keys = NEW(pool, ppr_keyed, training->most_cases + 1ULL);
     fitter->spare_keys = NEW(pool, ppr_keyed, training->most_cases);
-    fitter->seen = NEW(pool, uint8_t, training->numeric_levels);
     fitter->candidates = NEW(pool, ppr_candidate, training->feature_count);
     fitter->by_class = NEW(pool, double, classes);
     fitter->sides = NEW(pool, ppr_side, classes);
@@ -143,27 +140,8 @@ static ppr_status collapse(ppr_fitter *fitter, uint32_t node, bool *) {
     return PPR_OK;
 }
 
-/* Notes what the tests need to know of the cases as a whole. */
-static void survey(ppr_fitter *fitter, uint32_t count) {
-    const ppr_training *training = fitter->training;
-    fitter->total = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        fitter->total += fitter->cases[i].weight;
-    }
-    fitter->all_many = true;
-    memset(fitter->seen, 0, training->numeric_levels);
-    for (uint32_t f = 0; f < training->feature_count; f++) {
-        const ppr_feature *feature = &training->features[f];
-        fitter->all_many = fitter->all_many && ppr_has_many_labels(feature, fitter->total);
-        for (uint32_t i = 0; feature->values != nullptr && i < count; i++) {
-            fitter->seen[feature->first_level + feature->code[fitter->cases[i].row]] = 1;
-        }
-    }
-}
-
 ppr_status ppr_c45(ppr_fitter *fitter, uint32_t count, ppr_tree **tree) {
     const ppr_training *training = fitter->training;
-    survey(fitter, count);
     fitter->draft.node_count = 0;
     fitter->draft.portion_count = 0;
     TRY(add_leaves(fitter, 1));

@@ -10,7 +10,7 @@ typedef struct ppr_feature {
     const double *values; /* The distinct numbers, rising; null if the feature is nominal. */
     uint32_t levels;
     uint32_t variable;
-    size_t first_level; /* Where its numbers start, among those of all numeric features. */
+    bool in_mean; /* Its gain counts towards the mean that a test must reach. */
 } ppr_feature;
 
 /* Read-only once it is made, so that threads share it. */
@@ -22,7 +22,6 @@ typedef struct ppr_training {
     uint32_t feature_count;
     uint32_t most_cases;
     uint32_t most_labels;
-    size_t numeric_levels;
     const double *entropy_terms; /* n log2 n, for each whole n up to most_cases. */
 } ppr_training;
 
@@ -73,11 +72,8 @@ typedef struct ppr_fitter {
     uint32_t *queue;
     uint32_t node_room;
     uint32_t portion_room;
-    double total;  /* The weight of all the cases. */
-    bool all_many; /* Every feature is nominal with many values. */
     double trial;  /* Errors summed so far for a branch that might be raised. */
     uint64_t work; /* Cases handled since progress was last reported. */
-    uint8_t *seen; /* For each numeric level, whether some case has it. */
     ppr_candidate *candidates;
     /* Scratch space. */
     ppr_case *spare;
@@ -89,8 +85,9 @@ typedef struct ppr_fitter {
     uint32_t *offsets;
 } ppr_fitter;
 
-/* Reads the options, and codes `rows` rows of checked values; `row[i]` points to one row's. The
- * column `skip`, unless PPR_NONE, is no feature. No tree's cases will weigh over `most_cases`. */
+/* Codes `rows` rows of checked values; `row[i]` points to one row's. The column `skip`, unless
+ * PPR_NONE, is no feature. The rows stand for `most_cases` cases in all. As in J48, those that a
+ * tree leaves out for want of a class still offer their values as thresholds. */
 [[nodiscard]] ppr_status ppr_training_prepare(ppr_pool *pool, const ppr_tree_words *words,
                                               const double *const *row, uint32_t rows,
                                               uint32_t skip, uint32_t most_cases,
@@ -137,8 +134,3 @@ typedef ppr_status ppr_visitor(ppr_fitter *fitter, uint32_t node, bool *descend)
                                      ppr_visitor *up);
 
 [[nodiscard]] ppr_status ppr_prune(ppr_fitter *fitter);
-
-/* Such a feature's gain flatters it, and is left out of the mean that tests must reach. */
-static inline bool ppr_has_many_labels(const ppr_feature *feature, double cases) {
-    return feature->values == nullptr && 0.3 * cases - feature->levels <= PPR_TREE_TIE;
-}

@@ -1,7 +1,6 @@
 /* One tree from a caller's table. */
 #include "tree/c45.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 typedef struct table {
@@ -15,22 +14,23 @@ static ppr_status fit(ppr_fitter *fitter, const table *data, const ppr_tree_opti
                       ppr_training *training, ppr_tree **tree) {
     ppr_pool *pool = &fitter->pool;
     TRY(ppr_training_options(pool->ctx, options, training));
-    const double **kept = NEW(pool, const double *, data->rows);
+    const uint32_t rows = (uint32_t)data->rows;
+    const double **row = NEW(pool, const double *, rows);
     TRY(ppr_pool_check(pool));
-    uint32_t count = 0;
-    for (uint64_t i = 0; i < data->rows; i++) {
-        const double *row = data->values + i * data->columns->names.count;
-        TRY_AT(pool->ctx, ppr_variables_check(pool->ctx, data->columns, row), "row %" PRIu64, i);
-        kept[count] = row;
-        count += isnan(row[data->class_column]) ? 0 : 1;
+    for (uint32_t i = 0; i < rows; i++) {
+        row[i] = data->values + (size_t)i * data->columns->names.count;
+        TRY_AT(pool->ctx, ppr_variables_check(pool->ctx, data->columns, row[i]), "row %u", i);
     }
     const ppr_tree_words words = {.features = data->columns,
                                   .classes = &data->columns->items[data->class_column].labels,
                                   .owner = data->columns};
-    TRY(ppr_training_prepare(pool, &words, kept, count, data->class_column, count, training));
+    TRY(ppr_training_prepare(pool, &words, row, rows, data->class_column, rows, training));
     TRY(ppr_fitter_start(fitter, training));
-    for (uint32_t i = 0; i < count; i++) {
-        fitter->cases[i] = (ppr_case){1, i, (uint32_t)kept[i][data->class_column]};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < rows; i++) {
+        if (!isnan(row[i][data->class_column])) {
+            fitter->cases[count++] = (ppr_case){1, i, (uint32_t)row[i][data->class_column]};
+        }
     }
     return ppr_c45(fitter, count, tree);
 }

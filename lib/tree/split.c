@@ -123,7 +123,7 @@ static void try_nominal(const sample *s, const ppr_feature *feature, ppr_candida
         *weight = 0;
     }
     test->gain = gain_of(s, before, sums.branch_terms - sums.cell_terms);
-    test->valid = sums.heavy >= 2 && test->gain > 0;
+    test->valid = sums.heavy >= 2; /* One with no gain is never chosen, but lowers the mean. */
     test->ratio = ratio_of(s, test->gain, &sums);
 }
 
@@ -198,17 +198,13 @@ static void try_numeric(const sample *s, const ppr_feature *feature, ppr_candida
 }
 
 /* The rank of the largest training value that is not above the middle of a cut. */
-static uint32_t threshold_rank(const ppr_fitter *fitter, const ppr_feature *feature,
-                               const ppr_candidate *test) {
+static uint32_t threshold_rank(const ppr_feature *feature, const ppr_candidate *test) {
     const double middle = feature->values[test->below] / 2 + feature->values[test->above] / 2;
     uint32_t low = test->below;
     uint32_t high = test->above;
     while (high - low > 1) {
         const uint32_t rank = low + (high - low) / 2;
         *(feature->values[rank] - middle < PPR_TREE_TIE ? &low : &high) = rank;
-    }
-    while (!fitter->seen[feature->first_level + low]) {
-        low--;
     }
     return low;
 }
@@ -227,7 +223,7 @@ static double try_features(const sample *s) {
         } else if (!test->spent) {
             try_nominal(s, feature, test);
         }
-        if (test->valid && (fitter->all_many || !ppr_has_many_labels(feature, fitter->total))) {
+        if (test->valid && feature->in_mean) {
             sum += test->gain;
             counted++;
         }
@@ -262,7 +258,7 @@ void ppr_choose_test(ppr_fitter *fitter, uint32_t node) {
     here->feature = feature->variable;
     here->branches = feature->values != nullptr ? 2 : feature->levels;
     if (feature->values != nullptr) {
-        site->rank = threshold_rank(fitter, feature, &fitter->candidates[site->test]);
+        site->rank = threshold_rank(feature, &fitter->candidates[site->test]);
         here->threshold = feature->values[site->rank];
     }
 }

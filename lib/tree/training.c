@@ -125,12 +125,9 @@ static ppr_status add_feature(ppr_pool *pool, const double *const *row, uint32_t
     uint32_t *code = NEW(pool, uint32_t, rows);
     TRY(ppr_pool_check(pool));
     ppr_feature *feature = &training->features[training->feature_count++];
-    *feature =
-        (ppr_feature){.code = code, .variable = variable, .first_level = training->numeric_levels};
+    *feature = (ppr_feature){.code = code, .variable = variable};
     if (definition->numeric) {
-        TRY(rank_numbers(pool, row, rows, keys, feature, code));
-        training->numeric_levels += feature->levels + 1;
-        return PPR_OK;
+        return rank_numbers(pool, row, rows, keys, feature, code);
     }
     feature->levels = definition->labels.count;
     for (uint32_t i = 0; i < rows; i++) {
@@ -140,6 +137,20 @@ static ppr_status add_feature(ppr_pool *pool, const double *const *row, uint32_t
         training->most_labels = feature->levels;
     }
     return PPR_OK;
+}
+
+/* A feature with very many labels flatters itself, and is left out unless all are so. */
+static void choose_for_mean(ppr_training *training) {
+    bool any = false;
+    for (uint32_t i = 0; i < training->feature_count; i++) {
+        ppr_feature *feature = &training->features[i];
+        feature->in_mean = feature->values != nullptr ||
+                           0.3 * training->most_cases - feature->levels > PPR_TREE_TIE;
+        any = any || feature->in_mean;
+    }
+    for (uint32_t i = 0; !any && i < training->feature_count; i++) {
+        training->features[i].in_mean = true;
+    }
 }
 
 ppr_status ppr_training_prepare(ppr_pool *pool, const ppr_tree_words *words,
@@ -163,6 +174,7 @@ ppr_status ppr_training_prepare(ppr_pool *pool, const ppr_tree_words *words,
             TRY(add_feature(pool, row, rows, variable, keys, training));
         }
     }
+    choose_for_mean(training);
     ppr_pool_release(pool, keys);
     return PPR_OK;
 }
