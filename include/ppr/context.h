@@ -62,6 +62,7 @@ enum ppr_status_value {
 #define PPR_MAX_TASKS UINT32_C(1000000)    /**< Most tasks in a task set. */
 #define PPR_MAX_VARIABLES UINT32_C(10000)  /**< Most features, or state variables. */
 #define PPR_MAX_THREADS UINT32_C(1024)     /**< Most threads in a context. */
+#define PPR_MAX_REWARD 1e100               /**< Largest reward, of either sign. */
 
 /** The allocator, the thread count, the progress callback, users' methods and the last error.
  *

@@ -8,6 +8,7 @@
 #include <ppr/domain.h>
 #include <ppr/experience.h>
 #include <ppr/experiment.h>
+#include <ppr/grid_ctp.h>
 #include <ppr/learner.h>
 #include <ppr/library.h>
 #include <ppr/method.h>

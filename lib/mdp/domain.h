@@ -63,10 +63,30 @@ static inline bool ppr_is_available(const ppr_domain *domain, uint32_t state, ui
             domain->available[(size_t)state * domain->actions + action]);
 }
 
+/* A step into PPR_END or a terminal state is terminal, whatever `ending` was reported for it. */
+static inline int32_t ppr_ending_at(const ppr_domain *domain, uint32_t next, int32_t ending) {
+    const bool ends = next < domain->states ? ppr_is_terminal(domain, next) : next == PPR_END;
+    return ends ? PPR_TERMINAL : ending;
+}
+
 static inline double ppr_row_reward(const ppr_table *table, size_t pair, uint32_t row) {
     return (table->row_reward != nullptr ? table->row_reward[row] : 0) +
            (table->pair_reward != nullptr ? table->pair_reward[pair] : 0) +
            (table->arrival_reward != nullptr ? table->arrival_reward[table->next[row]] : 0);
+}
+
+/* Rewards are kept well short of overflow, so that sums of their squares are finite too. */
+[[nodiscard]] static inline ppr_status ppr_check_reward(ppr_context *ctx, double reward) {
+    return reward >= -PPR_MAX_REWARD && reward <= PPR_MAX_REWARD
+               ? PPR_OK
+               : INVALID(ctx, "the reward is %g; it must be finite, and within %g of 0", reward,
+                         PPR_MAX_REWARD);
+}
+
+[[nodiscard]] static inline ppr_status ppr_check_ending(ppr_context *ctx, int32_t ending) {
+    return ending >= PPR_CONTINUES && ending <= PPR_CUT_OFF
+               ? PPR_OK
+               : INVALID(ctx, "%d is not an ending", ending);
 }
 
 /* Fails with PPR_ERROR_UNSUPPORTED unless the dynamics are a table. */

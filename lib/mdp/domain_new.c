@@ -155,17 +155,15 @@ static ppr_status add_terminals(ppr_domain *domain, const ppr_model *model) {
     return PPR_OK;
 }
 
-/* Sums of finite rewards can still overflow, and a Bernoulli reward is a chance. */
-static ppr_status check_rewards(const ppr_domain *domain) {
+static ppr_status check_bernoulli(const ppr_domain *domain) {
     const ppr_table *table = &domain->table;
-    const bool chances = domain->noise == PPR_NOISE_BERNOULLI;
     for (size_t pair = 0; pair < ppr_domain_pairs(domain); pair++) {
         for (uint32_t row = table->first[pair]; row < table->first[pair + 1]; row++) {
             const double reward = ppr_row_reward(table, pair, row);
-            if (chances ? !(reward >= -1e-9 && reward <= 1 + 1e-9) : !isfinite(reward)) {
-                return INVALID(domain->handle.pool.ctx, "%s: the reward is %g; it must be %s",
-                               ppr_pair_label(domain, pair).text, reward,
-                               chances ? "from 0 to 1 for Bernoulli noise" : "finite");
+            if (reward < -1e-9 || reward > 1 + 1e-9) {
+                return INVALID(domain->handle.pool.ctx,
+                               "%s: the reward is %g; Bernoulli noise needs a chance",
+                               ppr_pair_label(domain, pair).text, reward);
             }
         }
     }
@@ -200,7 +198,9 @@ static ppr_status apply_model(ppr_domain *domain, const ppr_model *model, bool s
     if (model->terminals > 0) {
         TRY(add_terminals(domain, model));
     }
-    return domain->dynamics == PPR_DYNAMICS_TABLE ? check_rewards(domain) : PPR_OK;
+    const bool chances =
+        domain->dynamics == PPR_DYNAMICS_TABLE && domain->noise == PPR_NOISE_BERNOULLI;
+    return chances ? check_bernoulli(domain) : PPR_OK;
 }
 
 static ppr_status new_variant(ppr_context *ctx, const ppr_domain *base, ppr_domain **variant) {

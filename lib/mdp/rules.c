@@ -2,8 +2,6 @@
  * in their rewards stay small. */
 #include "mdp/table.h"
 
-#include <math.h>
-
 typedef struct rule {
     uint32_t state;
     uint32_t action;
@@ -40,8 +38,7 @@ static ppr_status read_rule(const ppr_domain *domain, const ppr_model *model, si
     } else if (out->next != PPR_ANY) {
         TRY(ppr_check_index(ctx, "next state", out->next, domain->states));
     }
-    return isfinite(out->reward) ? PPR_OK
-                                 : INVALID(ctx, "the reward is %g; it must be finite", out->reward);
+    return ppr_check_reward(ctx, out->reward);
 }
 
 static ppr_status own(rewards *self, double **copy, const double **shared, size_t count) {

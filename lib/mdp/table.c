@@ -34,9 +34,7 @@ static ppr_status gather(ppr_successors *self, uint32_t next, double probability
     if (!(probability >= 0 && probability <= 1 + PPR_SUM_TOLERANCE)) {
         return INVALID(ctx, "the probability %g is not between 0 and 1", probability);
     }
-    if (!isfinite(reward)) {
-        return INVALID(ctx, "the reward is %g; it must be finite", reward);
-    }
+    TRY(ppr_check_reward(ctx, reward));
     TRY(ppr_check_limit(ctx, "rows", self->rows + (self->count + 1ULL), PPR_MAX_ROWS));
     TRY(GROW(&self->scratch, self->gathered, self->count + 1));
     self->gathered[self->count++] =

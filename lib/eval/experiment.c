@@ -1,0 +1,216 @@
+/* Running an experiment. */
+#include "eval/experiment.h"
+
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "base/sized.h"
+#include "learn/run.h"
+#include "mdp/world.h"
+#include "transfer/tasks.h"
+
+#include <math.h>
+#include <string.h>
+
+static const ppr_experiment_options defaults = {
+    .size = sizeof defaults,
+    .seed = 1,
+    .threshold = 0.8,
+    .episodes = 30,
+    .runs = 100,
+};
+
+/* Targets are taken a batch at a time, so that each is solved once for all the methods and only a
+ * batch's solutions are in memory. */
+typedef struct arena {
+    ppr_experiment *experiment;
+    const ppr_tasks *targets;
+    uint32_t target_count; /* Those that some run meets. */
+    bool thread_safe;
+    ppr_library **libraries;
+    uint32_t first; /* The batch. */
+    uint32_t size;
+    ppr_optimum **optima;
+    uint32_t method; /* The one being run. */
+} arena;
+
+void ppr_experiment_options_init(ppr_experiment_options *options, size_t size) {
+    ppr_sized_init(options, size, &defaults);
+}
+
+static ppr_status solve_target(ppr_context *ctx, void *data, size_t index, uint32_t) {
+    const arena *self = data;
+    const size_t target = self->first + index;
+    const ppr_domain *world = self->targets->items[target].model;
+    ppr_optimum *optimum = nullptr;
+    if (world->dynamics == PPR_DYNAMICS_TABLE) {
+        TRY_AT(ctx, ppr_optimum_new(ctx, world, &optimum), "target '%s'",
+               self->targets->names.items[target]);
+    }
+    self->optima[index] = optimum;
+    const ppr_experiment *experiment = self->experiment;
+    for (size_t run = target; run < experiment->options.runs; run += self->target_count) {
+        experiment->best_return[run] = optimum != nullptr ? optimum->best_return : NAN;
+        experiment->random_return[run] = optimum != nullptr ? optimum->random_return : NAN;
+    }
+    return PPR_OK;
+}
+
+static ppr_status play_run(ppr_context *ctx, const arena *self, uint32_t target, size_t run) {
+    const ppr_experiment_options *options = &self->experiment->options;
+    const ppr_results *results = &self->experiment->results[self->method];
+    const ppr_library *library = self->libraries[self->method];
+    const uint64_t seed = ppr_seed_split(options->seed, run);
+    /* By the method's name, not its place, so that adding a method changes no other's results. */
+    const uint64_t key = ppr_hash(library->resolved, strlen(library->resolved), 0);
+    ppr_learner *learner = nullptr;
+    TRY(ppr_learner_new(ctx, library, ppr_tasks_features(self->targets, target),
+                        ppr_seed_split(seed, key), &learner));
+    ppr_random random = ppr_random_start(seed);
+    const ppr_run plan = {
+        .world = self->targets->items[target].model,
+        .random = &random,
+        .optimum = self->optima[target - self->first],
+        .episodes = options->episodes,
+        .returns = &results->measures[PPR_MEASURE_RETURN][run * options->episodes],
+        .regrets = &results->measures[PPR_MEASURE_REGRET][run * options->episodes],
+    };
+    const ppr_status status = ppr_learner_play(learner, &plan);
+    results->steps[run] = learner->last_id;
+    ppr_learner_free(learner);
+    return status;
+}
+
+static ppr_status run_one(ppr_context *ctx, void *data, size_t index, uint32_t) {
+    const arena *self = data;
+    const uint32_t target = self->first + (uint32_t)(index % self->size);
+    const size_t run = target + index / self->size * self->target_count;
+    if (run < self->experiment->options.runs) {
+        TRY_AT(ctx, play_run(ctx, self, target, run), "'%s' on target '%s'",
+               self->experiment->results[self->method].method, self->targets->names.items[target]);
+    }
+    return PPR_OK;
+}
+
+static ppr_status run_batch(ppr_context *ctx, arena *self) {
+    TRY(ppr_parallel(ctx, "solving targets", self->size, ppr_workers(ctx, self->size), solve_target,
+                     self));
+    const size_t rounds = (self->experiment->options.runs - 1) / self->target_count + 1;
+    for (self->method = 0; self->method < self->experiment->methods; self->method++) {
+        ppr_results *results = &self->experiment->results[self->method];
+        const bool shared = self->thread_safe &&
+                            (self->libraries[self->method]->method->flags & PPR_METHOD_THREAD_SAFE);
+        const double start = ppr_now();
+        TRY(ppr_parallel(ctx, results->method, rounds * self->size,
+                         shared ? ppr_workers(ctx, rounds * self->size) : 1, run_one, self));
+        results->seconds += ppr_now() - start;
+    }
+    return PPR_OK;
+}
+
+static uint32_t batch_size(const ppr_context *ctx, const ppr_domain *domain) {
+    constexpr double BYTES = 256e6;
+    const double each =
+        8.0 * domain->states * (fmin((double)domain->horizon, 1e4) + domain->actions);
+    return (uint32_t)fmax(fmin(BYTES / each, 1024), ctx->options.threads);
+}
+
+static ppr_status check_targets(ppr_context *ctx, const ppr_tasks *sources, arena *self) {
+    const ppr_tasks *targets = self->targets;
+    if (targets->names.count == 0) {
+        return INVALID(ctx, "there are no targets");
+    }
+    TRY_AT(ctx, ppr_tasks_match(ctx, sources, targets->domain, targets->variables),
+           "the sources and the targets");
+    const uint32_t runs = self->experiment->options.runs;
+    self->target_count = targets->names.count < runs ? targets->names.count : runs;
+    self->thread_safe = true;
+    for (uint32_t target = 0; target < self->target_count; target++) {
+        if (targets->items[target].model == nullptr) {
+            return INVALID(ctx, "target '%s' has no model to run in", targets->names.items[target]);
+        }
+        self->thread_safe &= ppr_world_thread_safe(targets->items[target].model);
+    }
+    return PPR_OK;
+}
+
+static ppr_status make_room(ppr_experiment *experiment, const char *const *methods) {
+    ppr_pool *pool = &experiment->handle.pool;
+    const ppr_experiment_options *options = &experiment->options;
+    if (options->episodes == 0 || options->runs == 0 || experiment->methods == 0) {
+        return INVALID(pool->ctx, "an experiment needs at least one method, run and episode");
+    }
+    if (!(options->threshold >= 0 && options->threshold <= 1)) {
+        return INVALID(pool->ctx, "the threshold is %g; it must be from 0 to 1",
+                       options->threshold);
+    }
+    const uint64_t episodes = (uint64_t)options->runs * options->episodes;
+    TRY(ppr_check_limit(pool->ctx, "episodes over all runs", episodes, PPR_MAX_ROWS));
+    experiment->results = NEW(pool, ppr_results, experiment->methods);
+    experiment->best_return = NEW(pool, double, options->runs);
+    experiment->random_return = NEW(pool, double, options->runs);
+    TRY(ppr_pool_check(pool));
+    for (uint32_t method = 0; method < experiment->methods; method++) {
+        const char *name =
+            methods[method] ? methods[method] : ppr_context_method(pool->ctx, 0)->name;
+        ppr_results *results = &experiment->results[method];
+        results->method = ppr_pool_string(pool, name, strlen(name));
+        results->measures[PPR_MEASURE_RETURN] = NEW(pool, double, episodes);
+        results->measures[PPR_MEASURE_REGRET] = NEW(pool, double, episodes);
+        results->steps = NEW(pool, uint64_t, options->runs);
+    }
+    return ppr_pool_check(pool);
+}
+
+static ppr_status run_all(ppr_pool *scratch, arena *self, ppr_tasks *sources,
+                          const char *const *methods) {
+    ppr_context *ctx = scratch->ctx;
+    ppr_experiment *experiment = self->experiment;
+    TRY(make_room(experiment, methods));
+    TRY(check_targets(ctx, sources, self));
+    const uint32_t most = batch_size(ctx, self->targets->domain);
+    self->libraries = NEW(scratch, ppr_library *, experiment->methods);
+    self->optima = NEW(scratch, ppr_optimum *, most);
+    TRY(ppr_pool_check(scratch));
+    for (uint32_t method = 0; method < experiment->methods; method++) {
+        const double start = ppr_now();
+        TRY(ppr_library_build(ctx, sources, methods[method], &self->libraries[method]));
+        experiment->results[method].build_seconds = ppr_now() - start;
+    }
+    for (; self->first < self->target_count; self->first += self->size) {
+        self->size =
+            self->target_count - self->first < most ? self->target_count - self->first : most;
+        const ppr_status status = run_batch(ctx, self);
+        for (uint32_t i = 0; i < self->size; i++) {
+            ppr_release(self->optima[i]);
+            self->optima[i] = nullptr;
+        }
+        TRY(status);
+    }
+    return PPR_OK;
+}
+
+ppr_status ppr_experiment_run(ppr_context *context, ppr_tasks *sources, ppr_tasks *targets,
+                              const char *const *methods, uint32_t count,
+                              const ppr_experiment_options *options, ppr_experiment **experiment) {
+    TRY(ppr_tasks_check_owner(context, "sources", sources));
+    TRY(ppr_tasks_check_owner(context, "targets", targets));
+    REQUIRE(context, methods);
+    REQUIRE(context, experiment);
+    ppr_experiment_options chosen = defaults;
+    TRY(ppr_sized_read(context, "ppr_experiment_options", options, &chosen));
+    arena self = {.targets = targets};
+    TRY(NEW_HANDLE(context, self.experiment, nullptr));
+    self.experiment->options = chosen;
+    self.experiment->methods = count;
+    ppr_pool scratch = {.ctx = context};
+    const ppr_status status = run_all(&scratch, &self, sources, methods);
+    for (uint32_t method = 0; self.libraries != nullptr && method < count; method++) {
+        ppr_library_free(self.libraries[method]);
+    }
+    ppr_pool_clear(&scratch);
+    return HAND_OVER(status, self.experiment, experiment);
+}
+
+void ppr_experiment_free(ppr_experiment *experiment) {
+    ppr_release(experiment);
+}

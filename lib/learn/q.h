@@ -1,0 +1,32 @@
+/* The Q-learning rule, for every method that keeps a table of Q-values. */
+#pragma once
+
+#include <ppr/method.h>
+
+#include <math.h>
+
+/* The best value among the actions that the domain allows in a state that is not terminal. */
+static inline double ppr_q_best(const ppr_agent *agent, const double *q, uint32_t state) {
+    const size_t first = (size_t)state * agent->actions;
+    double best = -INFINITY;
+    for (size_t pair = first; pair < first + agent->actions; pair++) {
+        const bool allowed = agent->available == nullptr || agent->available[pair];
+        best = allowed && q[pair] > best ? q[pair] : best;
+    }
+    return best;
+}
+
+/* It takes partial transitions too: without a successor there is a target only at discount 0. */
+static inline void ppr_q_update(const ppr_agent *agent, double *q, double rate,
+                                const ppr_transition *transition) {
+    const bool looks_ahead = transition->ending != PPR_TERMINAL && agent->discount > 0;
+    if (isnan(transition->reward) || (looks_ahead && transition->next_state == PPR_NONE)) {
+        return;
+    }
+    const double ahead = looks_ahead ? ppr_q_best(agent, q, transition->next_state) : 0;
+    double *value = &q[(size_t)transition->state * agent->actions + transition->action];
+    *value += rate * (transition->reward + agent->discount * ahead - *value);
+}
+
+/* Copies out a state's values, unless all are still 0: then nothing has been learned there. */
+void ppr_q_report(const ppr_agent *agent, const double *q, uint32_t state, double *values);

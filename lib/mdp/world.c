@@ -1,0 +1,88 @@
+#include "mdp/world.h"
+
+#include "base/context.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* With no horizon, an episode goes on until the discount has shrunk rewards by this much. */
+constexpr double NEGLIGIBLE = 1e-9;
+
+static uint64_t step_limit(const ppr_domain *domain) {
+    if (domain->horizon > 0) {
+        return domain->horizon;
+    }
+    const double steps = domain->discount < 1 ? log(NEGLIGIBLE) / log(domain->discount) : INFINITY;
+    return steps < (double)PPR_ENDLESS ? (uint64_t)steps + 1 : PPR_ENDLESS;
+}
+
+ppr_status ppr_world_open(ppr_context *ctx, const ppr_domain *domain, ppr_random *random,
+                          ppr_world *world) {
+    if (domain->dynamics == PPR_DYNAMICS_UNKNOWN) {
+        return FAIL(ctx, PPR_ERROR_UNSUPPORTED, "a domain with no dynamics cannot be simulated");
+    }
+    *world =
+        (ppr_world){.ctx = ctx, .domain = domain, .random = random, .limit = step_limit(domain)};
+    const ppr_model *model = &domain->simulator;
+    if (domain->dynamics == PPR_DYNAMICS_SIMULATOR && model->begin_run != nullptr) {
+        ppr_clear_error(ctx);
+        TRY_AT(ctx, model->begin_run(model->user, ctx, random, &world->run), "begin_run");
+    }
+    return PPR_OK;
+}
+
+void ppr_world_close(const ppr_world *world) {
+    const ppr_model *model = &world->domain->simulator;
+    if (world->domain->dynamics == PPR_DYNAMICS_SIMULATOR && model->end_run != nullptr) {
+        model->end_run(model->user, world->ctx, world->run);
+    }
+}
+
+ppr_status ppr_world_reset(const ppr_world *world, uint32_t *state) {
+    const ppr_domain *domain = world->domain;
+    ppr_context *ctx = world->ctx;
+    double unit = ppr_random_unit(world->random);
+    *state = domain->start_state[ppr_pick(domain->start_chance, domain->start_count, &unit)];
+    const ppr_model *model = &domain->simulator;
+    if (domain->dynamics == PPR_DYNAMICS_SIMULATOR && model->reset != nullptr) {
+        ppr_clear_error(ctx);
+        TRY_AT(ctx, model->reset(model->user, ctx, world->run, world->random, state), "reset");
+        TRY_AT(ctx, ppr_check_index(ctx, "state", *state, domain->states), "reset");
+    }
+    return PPR_OK;
+}
+
+static ppr_status simulate(const ppr_world *world, uint32_t state, uint32_t action,
+                           ppr_step *step) {
+    const ppr_domain *domain = world->domain;
+    const ppr_model *model = &domain->simulator;
+    ppr_context *ctx = world->ctx;
+    *step = (ppr_step){.size = sizeof *step, .next_state = PPR_NONE};
+    ppr_clear_error(ctx);
+    TRY(model->step(model->user, ctx, world->run, world->random, state, action, step));
+    if (step->next_state != PPR_END) {
+        TRY(ppr_check_index(ctx, "next state", step->next_state, domain->states));
+    }
+    TRY(ppr_check_reward(ctx, step->reward));
+    if (domain->noise == PPR_NOISE_BERNOULLI && !(step->reward >= 0 && step->reward <= 1)) {
+        return INVALID(ctx, "the reward is %g; Bernoulli noise needs a chance", step->reward);
+    }
+    return ppr_check_ending(ctx, step->ending);
+}
+
+ppr_status ppr_world_simulate(const ppr_world *world, uint32_t state, uint32_t action,
+                              ppr_step *step) {
+    TRY_AT(world->ctx, simulate(world, state, action, step), "the step from %s",
+           ppr_pair_label(world->domain, (size_t)state * world->domain->actions + action).text);
+    return PPR_OK;
+}
+
+ppr_status ppr_world_cut_off(const ppr_world *world, ppr_step *step) {
+    if (world->domain->horizon == 0 && world->limit == PPR_ENDLESS) {
+        return FAIL(world->ctx, PPR_ERROR_LIMIT,
+                    "an episode has not ended after %" PRIu64 " steps; give the domain a horizon",
+                    PPR_ENDLESS);
+    }
+    step->ending = PPR_CUT_OFF;
+    return PPR_OK;
+}
