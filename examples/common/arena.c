@@ -77,15 +77,17 @@ static void print_table(ppr_context *context, const ppr_experiment *results, cli
         ppr_difference_init(&more, sizeof more);
         cli_check(ppr_experiment_difference(context, results, i, best, &more));
         printf("%-*s %10s %8s %10s %8s %10s %8s %10s %9s %8.3f\n", width, row->method,
-               figure(row->mean_return, 4), figure(row->mean_return_ci95, 4), figure(row->regret, 4),
-               figure(row->regret_ci95, 4), figure(i != best ? more.regret : NAN, 4),
+               figure(row->mean_return, 4), figure(row->mean_return_ci95, 4),
+               figure(row->regret, 4), figure(row->regret_ci95, 4),
+               figure(i != best ? more.regret : NAN, 4),
                figure(i != best ? more.regret_ci95 : NAN, 4), figure(row->jump_start, 4),
                figure(row->episodes_to_threshold, 0), row->seconds);
     }
-    printf("\nFigures are per episode; the optimal return is %s. \"over best\" is regret beyond the "
-           "best method's,\npaired run by run. \"threshold\" is the first episode that closes 80%% "
-           "of the gap from random to optimal.\n",
-           figure(rows[0].optimal_return, 4));
+    printf(
+        "\nFigures are per episode; the optimal return is %s. \"over best\" is regret beyond the "
+        "best method's,\npaired run by run. \"threshold\" is the first episode that closes 80%% "
+        "of the gap from random to optimal.\n",
+        figure(rows[0].optimal_return, 4));
 }
 
 ppr_experiment *arena_run(const arena *self, ppr_context *context, ppr_tasks *sources,

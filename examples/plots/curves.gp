@@ -12,6 +12,7 @@ stats "curves.csv" skip 1 using (names[int($0) / episodes + 1] = strcol(1), 0) n
 # Okabe and Ito's colours, which the colour-blind can tell apart; then dashes.
 array colours = ["#000000", "#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00", "#CC79A7"]
 colour(m) = colours[(m - 1) % |colours| + 1]
+dash(m) = (m - 1) / |colours| + 1
 first(m) = (m - 1) * episodes
 last(m) = m * episodes - 1
 
@@ -27,4 +28,4 @@ plot for [m = 1:methods] "curves.csv" skip 1 every ::first(m)::last(m) \
          using 2:($3 - (valid(4) ? $4 : 0)):($3 + (valid(4) ? $4 : 0)) with filledcurves \
          fillstyle transparent solid 0.13 noborder linecolor rgb colour(m) notitle, \
      for [m = 1:methods] "curves.csv" skip 1 every ::first(m)::last(m) using 2:3 with lines \
-         linewidth 2 linecolor rgb colour(m) dashtype (m - 1) / |colours| + 1 title names[m]
+         linewidth 2 linecolor rgb colour(m) dashtype dash(m) title sprintf("%s", names[m])
