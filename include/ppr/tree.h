@@ -19,7 +19,8 @@ typedef struct ppr_tree ppr_tree;
 /** How to fit a tree. */
 typedef struct ppr_tree_options {
     size_t size;       /**< Set by ppr_tree_options_init(). */
-    double confidence; /**< Of error-based pruning; lower prunes more. Default: 0.25. */
+    double confidence; /**< Of error-based pruning; at most 0.5, and lower prunes more. Default:
+                          0.25. */
     double min_weight; /**< Least weight in two branches of a test. Default: 2. */
     uint32_t height;   /**< The finished tree is cut to it. Default: @ref PPR_NONE, for no cut. */
     int32_t prune;     /**< 0 leaves out error-based pruning. Default: 1. */
@@ -31,7 +32,12 @@ PPR_API void ppr_tree_options_init(ppr_tree_options *options, size_t size);
 /** Fits C4.5 to a table.
  *
  *  @p values holds @p rows rows, each with a value for every one of @p columns. The nominal column
- *  at @p class_column is predicted from the others; rows that lack it are left out. */
+ *  at @p class_column is predicted from the others; rows that lack it count for no class. With
+ *  no other rows, the tree is one leaf that names no class. @p options may be NULL. The tree
+ *  keeps @p columns alive, and takes cases as whole rows, with any valid value for the class.
+ *  @errors @ref PPR_ERROR_INVALID for a numeric class, an option out of range, or, naming the row,
+ *  an infinite number or a value that is no label's index.
+ *  @cost Time: rows × columns × the tree's depth. Memory: rows × columns. */
 PPR_API ppr_status ppr_tree_fit(ppr_context *context, const ppr_variables *columns,
                                 uint32_t class_column, const double *values, uint64_t rows,
                                 const ppr_tree_options *options, ppr_tree **tree);

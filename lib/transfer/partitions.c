@@ -32,8 +32,10 @@ ppr_status ppr_partitions_add(ppr_partitions *set, const ppr_tree *tree, uint32_
 }
 
 ppr_tree_words ppr_partitions_words(const ppr_partitions *set) {
-    return (ppr_tree_words){
-        .features = set->features, .classes = &set->domain->action_names, .owner = set->domain};
+    return (ppr_tree_words){.features = set->features,
+                            .classes = &set->domain->action_names,
+                            .owner = set->domain,
+                            .of_sources = true};
 }
 
 static ppr_status cut_trees(ppr_pool *scratch, const ppr_partitions *from, uint32_t height,
@@ -98,6 +100,22 @@ double ppr_partitions_firmness(const ppr_partitions *partitions, uint32_t state,
         return 0;
     }
     return tree->parts.rules[tree->leaf_nodes[leaf]].firmness;
+}
+
+ppr_status ppr_partitions_uncovered(ppr_context *context, const ppr_partitions *partitions,
+                                    uint32_t *states, size_t capacity, size_t *needed) {
+    REQUIRE(context, partitions);
+    size_t count = 0;
+    for (uint32_t state = 0; state < partitions->domain->states; state++) {
+        if (ppr_partitions_of(partitions, state) == partitions->uncovered &&
+            !ppr_is_terminal(partitions->domain, state)) {
+            if (states != nullptr && count < capacity) {
+                states[count] = state;
+            }
+            count++;
+        }
+    }
+    return ppr_check_room(context, count, capacity, needed);
 }
 
 const ppr_domain *ppr_partitions_domain(const ppr_partitions *partitions) {

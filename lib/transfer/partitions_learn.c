@@ -8,13 +8,6 @@
 
 #include <string.h>
 
-/* Until the task set is linked in. */
-#pragma weak ppr_tasks_domain
-#pragma weak ppr_tasks_variables
-#pragma weak ppr_tasks_count
-#pragma weak ppr_tasks_features
-#pragma weak ppr_tasks_policy
-
 /* States are taken in blocks, so that each source's policy is read a cache line at a time. */
 constexpr uint32_t BLOCK = 16;
 

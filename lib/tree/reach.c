@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-bool ppr_term_holds(const ppr_term *term, double value) {
+static bool term_holds(const ppr_term *term, double value) {
     const bool negated = (term->flags & PPR_TERM_NOT) != 0;
     if (term->flags & PPR_TERM_MISSING) {
         return (isnan(value) != 0) != negated;
@@ -23,9 +23,9 @@ bool ppr_terms_hold(const ppr_term *terms, uint32_t count, const double *values)
             }
             all = true;
         }
-        bool holds = ppr_term_holds(&terms[i], values[terms[i].variable]);
+        bool holds = term_holds(&terms[i], values[terms[i].variable]);
         for (i++; i < count && (terms[i].flags & PPR_TERM_ALSO); i++) {
-            const bool too = ppr_term_holds(&terms[i], values[terms[i].variable]);
+            const bool too = term_holds(&terms[i], values[terms[i].variable]);
             holds = (terms[i].flags & PPR_TERM_NOT) ? holds && too : holds || too;
         }
         all = all && holds;

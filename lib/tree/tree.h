@@ -42,6 +42,9 @@ enum ppr_term_flag : uint32_t {
                                 neither. */
 };
 
+/* What a leaf is worth, in observations, where an expert does not say. */
+constexpr double PPR_USUAL_FIRMNESS = 5;
+
 /* A range of one variable's values; a label is the range from its index to its index. */
 typedef struct ppr_term {
     double low;
@@ -74,6 +77,7 @@ typedef struct ppr_tree_words {
     const ppr_variables *features;
     const ppr_names *classes;
     const void *owner; /* The handle that `classes` belongs to. */
+    bool of_sources;   /* Its cases are source tasks, and its classes actions. */
 } ppr_tree_words;
 
 struct ppr_tree {
@@ -101,7 +105,7 @@ bool ppr_tree_equal(const ppr_tree *a, const ppr_tree *b);
 /* Whether their classes, weights and firmness are the same too. */
 bool ppr_tree_identical(const ppr_tree *a, const ppr_tree *b);
 
-bool ppr_term_holds(const ppr_term *term, double value);
+/* Whether a condition holds; `values` has an item for each variable. */
 bool ppr_terms_hold(const ppr_term *terms, uint32_t count, const double *values);
 
 /* The part of a node's cases that goes to its child `node` when the tested value is missing. */
