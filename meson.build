@@ -38,4 +38,5 @@ if not meson.is_subproject()
     subdir('examples')
   endif
   subdir('tests')
+  subdir('docs')
 endif

@@ -16,6 +16,7 @@ typedef struct part {
 typedef struct source {
     const uint32_t *policy;
     const double *q; /* May be null. */
+    bool logged;     /* Known from a log alone. */
 } source;
 
 /* A source's place in a leaf's list. */
@@ -76,25 +77,43 @@ static bool differs(const part *where, const uint32_t *a, const uint32_t *b) {
     return shared == 0 || different > where->theta * shared;
 }
 
+/* Whether `policy` advises in a state where none of those kept does. */
+static bool fills_a_gap(const part *where, const uint32_t *policy, const uint32_t *const *kept,
+                        uint32_t count) {
+    for (uint32_t i = 0; i < where->size; i++) {
+        const uint32_t state = where->states[i];
+        bool gap = policy[state] != PPR_NONE;
+        for (uint32_t k = 0; gap && k < count; k++) {
+            gap = kept[k][state] == PPR_NONE;
+        }
+        if (gap) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Algorithm 5's test: whether a source's own policy beats the best one kept by more than θ. */
 static bool is_core(const part *where, const source *candidate, const uint32_t *const *kept,
                     uint32_t count) {
-    bool knows = false;
-    for (uint32_t i = 0; i < where->size && !knows; i++) {
-        knows = candidate->policy[where->states[i]] != PPR_NONE;
+    if (!fills_a_gap(where, candidate->policy, kept, 0)) {
+        return false;
+    }
+    /* The paper's policies are complete. Sparse logs are not, and the first must not be the last.
+     */
+    if (count == 0 || (candidate->logged && fills_a_gap(where, candidate->policy, kept, count))) {
+        return true;
     }
     double best = -INFINITY;
-    for (uint32_t k = 0; knows && k < count; k++) {
+    for (uint32_t k = 0; k < count; k++) {
         if (candidate->q != nullptr) {
             best = fmax(best, worth(where, candidate, kept[k]));
         } else if (!differs(where, candidate->policy, kept[k])) {
             return false;
         }
     }
-    if (!knows || count == 0 || candidate->q == nullptr) {
-        return knows;
-    }
-    return worth(where, candidate, candidate->policy) - best > where->theta * fabs(best);
+    return candidate->q == nullptr ||
+           worth(where, candidate, candidate->policy) - best > where->theta * fabs(best);
 }
 
 /* Lists each leaf's sources, in their own order. One with a missing feature is in several. */
@@ -199,6 +218,7 @@ static ppr_status build(builder *self, const ppr_agent *agent, double theta) {
     for (uint32_t task = 0; task < tasks; task++) {
         TRY(ppr_tasks_policy(self->tasks, task, &self->sources[task].policy));
         TRY(ppr_tasks_values(self->tasks, task, &self->sources[task].q));
+        self->sources[task].logged = ppr_tasks_knowledge(self->tasks, task) == PPR_KNOWS_LOG;
     }
     ppr_core core = {};
     TRY(lay_out(&self->scratch, self->partitions, agent->states, &core));

@@ -63,7 +63,7 @@ def command_for(args: argparse.Namespace, family: str, seed: int, shift: str, fo
     if family == "other":
         script, *flags = args.other.split()
         subprocess.run([sys.executable, script, folder, "--seed", str(seed), "--shift", shift], check=True)
-        return compare + flags
+        return [*compare, *flags]
     return [*compare, *write_family(family, folder, seed, 80, 50, shift).split()]
 
 
