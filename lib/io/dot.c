@@ -27,7 +27,7 @@ static ppr_writer start_graph(char *buffer, size_t capacity) {
     ppr_writer writer = {
         .text = ppr_text_start(buffer, capacity), .write_name = write_escaped, .line_break = "\\n"};
     ppr_write(&writer, "digraph {\n"
-                       "  graph [rankdir=LR, ordering=out, fontname=Helvetica, labeljust=l];\n"
+                       "  graph [rankdir=LR, fontname=Helvetica, labeljust=l];\n"
                        "  node [shape=box, style=\"rounded,filled\", fillcolor=white, "
                        "fontname=Helvetica, fontsize=11];\n"
                        "  edge [fontname=Helvetica, fontsize=11, arrowsize=0.7];");
@@ -54,6 +54,10 @@ static void write_tree(ppr_writer *writer, const ppr_tree *tree, uint32_t number
             ppr_write_line(writer, "  ");
             ppr_text_format(&writer->text, "t%u_%u -> t%u_%u [label=\"", number, node->parent,
                             number, at);
+            const ppr_node *parent = &tree->parts.nodes[node->parent];
+            if (parent->feature == PPR_BY_RULES) { /* The first that fits is taken. */
+                ppr_text_format(&writer->text, "(%u) ", at - parent->first + 1);
+            }
             ppr_write_branch(writer, tree, at);
             ppr_write(writer, "\"];");
         }
