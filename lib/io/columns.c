@@ -100,7 +100,8 @@ ppr_status ppr_read_variable(ppr_pool *pool, const ppr_column *column,
             BAD_CELL(column, census.first_word, "'%.60s' is not a number, as %u others here are%s",
                      word, census.numbers,
                      noted ? ", so the whole column is read as text"
-                           : "; correct it, or mark the column as nominal");
+                           : "; correct it, or, if they are codes, write them as words or mark the "
+                             "column as nominal");
         TRY(noted ? ppr_note(options, column->sheet, census.first_word) : status);
     }
     return ppr_read_nominal(pool, column, PPR_VALUES, readings);

@@ -27,11 +27,14 @@ static size_t plain_length(const char *text) {
 }
 
 static ppr_status make_key(ppr_labels *labels, const char *text, size_t *length) {
-    if (holds_values(labels)) {
-        text = ppr_is_word(text, "true") ? "1" : ppr_is_word(text, "false") ? "0" : text;
-    }
-    const size_t end = plain_length(text);
+    size_t end = plain_length(text);
     TRY(GROW(labels->pool, labels->key, end + 1));
+    if (holds_values(labels) && (ppr_is_word(text, "true") || ppr_is_word(text, "false"))) {
+        labels->key[0] = ppr_is_word(text, "true") ? '1' : '0';
+        *length = 1;
+        return PPR_OK;
+    }
+    end -= end > 1 && text[end - 1] == '.' && text[end - 2] != '.'; /* As typed after a word. */
     size_t used = 0;
     for (size_t at = 0; at < end; at++) {
         const bool no_break = text[at] == '\xC2' && text[at + 1] == '\xA0';
@@ -162,6 +165,10 @@ ppr_status ppr_labels_declare(ppr_labels *labels, const ppr_names *names) {
     const ppr_status status = ppr_labels_finish(labels);
     labels->kind = kind;
     return status;
+}
+
+bool ppr_labels_has_twin(const ppr_labels *labels, uint32_t label) {
+    return labels->key_label[labels->uses[label].key] == PPR_NONE;
 }
 
 ppr_status ppr_labels_find(ppr_labels *labels, const char *text, uint32_t *label) {

@@ -38,6 +38,9 @@ void ppr_labels_recode(const ppr_labels *labels, uint32_t *codes, uint32_t rows)
 /* Makes finished labels of names that were declared elsewhere, keeping their order. */
 [[nodiscard]] ppr_status ppr_labels_declare(ppr_labels *labels, const ppr_names *names);
 
+/* Among exact names: whether another differs from this one only in its spelling. */
+bool ppr_labels_has_twin(const ppr_labels *labels, uint32_t label);
+
 /* Sets *label to the one that `text` spells, or to PPR_NONE. */
 [[nodiscard]] ppr_status ppr_labels_find(ppr_labels *labels, const char *text, uint32_t *label);
 

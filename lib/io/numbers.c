@@ -174,8 +174,7 @@ ppr_status ppr_column_known_numbers(ppr_pool *pool, const ppr_column *column, do
     TRY(ppr_column_numbers(pool, column, values));
     for (uint32_t row = 0; row < column->sheet->rows; row++) {
         if (isnan((*values)[row])) {
-            return BAD_CELL(column, row, "the value is missing ('%s'), and a number is needed",
-                            ppr_cell(column, row));
+            return BAD_CELL(column, row, "the value is missing, and a number is needed");
         }
     }
     return PPR_OK;

@@ -15,7 +15,7 @@ static ppr_status read_sheet(ppr_people *people, const ppr_csv_options *options,
     TRY(ppr_sheet_need(sheet, options->id, &people->id));
     people->home = sheet;
     people->first = sheet->count;
-    for (uint32_t i = 0; i < options->feature_count; i++) {
+    for (uint32_t i = 0; options->features != nullptr && i < options->feature_count; i++) {
         ppr_column *column = nullptr;
         TRY(ppr_sheet_need(sheet, options->features[i], &column));
     }

@@ -3,6 +3,7 @@
 #if PPR_CSV
 
 #include "base/context.h"
+#include "base/utf8.h"
 #include "io/field.h"
 
 #include <csv.h>
@@ -115,26 +116,10 @@ bool ppr_records_restart(ppr_records *records, uint32_t line, char separator, bo
     return records->at < records->filled;
 }
 
-/* The length of the character at `at`, which is not ASCII; 0 if it is not well-formed UTF-8. */
-static size_t character_length(const unsigned char *at, size_t left) {
-    const size_t length = at[0] >= 0xF0 ? 4 : at[0] >= 0xE0 ? 3 : 2;
-    if (at[0] < 0xC2 || at[0] > 0xF4 || length > left) {
-        return 0;
-    }
-    uint32_t code = at[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xC0U) != 0x80) {
-            return 0;
-        }
-        code = code << 6U | (at[i] & 0x3FU);
-    }
-    const uint32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80;
-    return code >= least && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
-}
-
 static bool is_text(const unsigned char *bytes, size_t length) {
     for (size_t at = 0, step = 0; at < length; at += step) {
-        step = bytes[at] < 0x80 ? bytes[at] != 0 : character_length(bytes + at, length - at);
+        step = bytes[at] < 0x80 ? bytes[at] != 0
+                                : ppr_utf8_length((const char *)bytes + at, length - at);
         if (step == 0) {
             return false;
         }
@@ -153,7 +138,11 @@ static size_t space_at(const unsigned char *bytes, size_t length, bool end) {
 
 static ppr_status add_field(ppr_records *self, const unsigned char *bytes, size_t length) {
     if (!is_text(bytes, length)) {
-        return malformed(self, "this is not UTF-8 text; save the file as CSV in UTF-8");
+        return malformed(
+            self,
+            memchr(bytes, 0, length) != nullptr
+                ? "this is not UTF-8 text, as it has a NUL byte; save the file as CSV in UTF-8"
+                : "this is not UTF-8 text; save the file as CSV in UTF-8");
     }
     for (size_t space = 0; (space = space_at(bytes, length, false)) > 0; length -= space) {
         bytes += space;
@@ -178,7 +167,7 @@ static ppr_status add_field(ppr_records *self, const unsigned char *bytes, size_
 static void on_field(void *bytes, size_t length, void *user) {
     ppr_records *self = user;
     if (self->status == PPR_OK) {
-        self->status = add_field(self, bytes != nullptr ? bytes : "", length);
+        self->status = add_field(self, bytes, length);
     }
 }
 

@@ -59,6 +59,14 @@ static uint32_t filled_width(const ppr_record *record) {
     return width;
 }
 
+static bool has_gap(const ppr_record *record, uint32_t width) {
+    uint32_t field = 0;
+    while (field < width && ppr_record_field(record, field)[0] != '\0') {
+        field++;
+    }
+    return field < width;
+}
+
 static ppr_status add_row(ppr_sheet *sheet, const ppr_record *record, uint32_t width) {
     ppr_pool *pool = &sheet->pool;
     if (record->fields < width || filled_width(record) > width) {
@@ -93,13 +101,23 @@ static ppr_status read_rows(ppr_sheet *sheet, ppr_records *records) {
     if (sheet->keep_rest) {
         TRY(add_rest(sheet, &record));
     }
-    for (;;) {
-        TRY(ppr_records_next(records, &record));
-        if (record.fields == 0) {
-            return PPR_OK;
-        }
+    uint32_t totals = 0;
+    bool ends_in_total = false;
+    TRY(ppr_records_next(records, &record));
+    while (record.fields > 0) {
         TRY(add_row(sheet, &record, width));
+        const bool total = ppr_is_word(record.text, "total") || ppr_is_word(record.text, "totals");
+        totals += total;
+        ends_in_total = total && totals == 1 && has_gap(&record, width);
+        TRY(ppr_records_next(records, &record));
     }
+    if (ends_in_total) {
+        return FAIL(
+            sheet->pool.ctx, PPR_ERROR_FORMAT,
+            "%s, line %u, column 1: this looks like a row of totals, not of data; delete it",
+            sheet->path, sheet->lines[sheet->rows - 1]);
+    }
+    return PPR_OK;
 }
 
 ppr_status ppr_sheet_read(ppr_sheet *sheet, bool may_be_empty) {

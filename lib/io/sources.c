@@ -65,7 +65,7 @@ static ppr_status read_states(reader *self) {
 static ppr_status ask(reader *self) {
     const ppr_variables *variables =
         self->domain->state_names.count == 0 ? self->domain->variables : nullptr;
-    for (uint32_t i = 0; i < ppr_variables_count(variables); i++) {
+    for (uint32_t i = 0; variables != nullptr && i < variables->names.count; i++) {
         ppr_column *column = nullptr;
         TRY(ppr_sheet_need(&self->sheet, variables->items[i].name, &column));
     }

@@ -56,21 +56,44 @@ static ppr_status find_bad_sum(ppr_transitions *table, uint32_t *bad, double *su
     return PPR_OK;
 }
 
-/* "a" and "A" are one name, unless the table adds up only with them apart. */
+/* With exact names: whether each state that shares its letters with another has rows of its own and
+ * is led to, as a slip of the pen would not. */
+static ppr_status twins_are_states(ppr_transitions *table, bool *real) {
+    const ppr_names *names = &table->states.names;
+    uint8_t *uses = NEW(&table->sheet.pool, uint8_t, names->count);
+    TRY(ppr_pool_check(&table->sheet.pool));
+    for (uint32_t row = 0; row < table->sheet.rows; row++) {
+        uses[table->state[row]] |= 1U;
+        uses[table->next[row]] |= 2U;
+    }
+    *real = true;
+    for (uint32_t state = 0; state < names->count; state++) {
+        *real &= uses[state] == 3 || !ppr_labels_has_twin(&table->states, state);
+    }
+    return PPR_OK;
+}
+
+/* "a" and "A" are one name, unless the table makes sense only with them apart. */
 static ppr_status name_rows(ppr_transitions *table) {
     uint32_t bad = PPR_NONE;
     double sum = 0;
     TRY(read_names(table, PPR_NAMES));
     TRY(find_bad_sum(table, &bad, &sum));
-    if (bad == PPR_NONE) {
+    const bool twins = table->states.names.count < table->states.spellings.count;
+    if (bad == PPR_NONE && !twins) {
         return PPR_OK;
     }
-    uint32_t still_bad = PPR_NONE;
-    double other_sum = 0;
+    uint32_t bad_apart = PPR_NONE;
+    double sum_apart = 0;
+    bool real = false;
     TRY(read_names(table, PPR_EXACT_NAMES));
-    TRY(find_bad_sum(table, &still_bad, &other_sum));
-    if (still_bad == PPR_NONE) {
+    TRY(find_bad_sum(table, &bad_apart, &sum_apart));
+    TRY(twins_are_states(table, &real));
+    if (bad_apart == PPR_NONE && (real || bad != PPR_NONE)) {
         return PPR_OK;
+    }
+    if (bad == PPR_NONE) {
+        return read_names(table, PPR_NAMES);
     }
     return BAD_CELL(table->probability_column, bad,
                     "the probabilities of state '%.60s', action '%.60s' sum to %.9g, not 1",
