@@ -30,14 +30,16 @@ PPR_API void ppr_plan_options_init(ppr_plan_options *options, size_t size);
  *  @ref PPR_NONE; an unavailable action has Q-value NaN. Actions that tie within the tolerance
  *  are chosen between in the same way every time.
  *  @errors @ref PPR_ERROR_NOT_FINITE, naming a state, if the discount is 1 and a value is not
- *  finite; @ref PPR_ERROR_UNSUPPORTED unless the dynamics are a table.
+ *  finite, or if episodes are too long for it to be found; @ref PPR_ERROR_UNSUPPORTED unless the
+ * dynamics are a table.
  *  @cost Each sweep is linear in the table's rows. */
 PPR_API ppr_status ppr_domain_solve(ppr_context *context, const ppr_domain *domain,
                                     const ppr_plan_options *options, double *values, double *q,
                                     uint32_t *policy);
 
 /** Finds each state's value under a policy that takes an action with the chance at
- *  `probabilities[state * actions + action]`. Terminal states' chances are not read.
+ *  `probabilities[state * actions + action]`. Terminal states' chances are not read, and they may
+ *  all be 0 in a state whose actions all do the same.
  *  @errors As ppr_domain_solve(), and @ref PPR_ERROR_INVALID for a state whose chances do not sum
  *  to 1 over its available actions. */
 PPR_API ppr_status ppr_domain_evaluate(ppr_context *context, const ppr_domain *domain,

@@ -10,7 +10,7 @@ typedef struct ppr_mdp {
     uint32_t states;
     uint32_t actions;
     double discount;
-    /* As in ppr_table. An action with no rows is unavailable. */
+    /* As in ppr_table: the chances of a pair sum to 1. An action with no rows is unavailable. */
     const uint32_t *first;
     const uint32_t *next;
     const double *probability;
@@ -39,20 +39,16 @@ static inline double ppr_unless_cancelled(double sum, double size) {
     return fabs(sum) < 0x1p-50 * size ? 0 : sum;
 }
 
-/* The sum of weight[row] * values[index[row]] over a range of rows. A long one is added in four
- * strands, which the processor can overlap. */
-static inline double ppr_weighted_sum(const double *weight, const uint32_t *index, size_t row,
-                                      size_t end, const double *values) {
+/* The sum of weight[row] * values[index[row]] over a range of rows. Rows are added four at a time,
+ * which the processor can overlap. */
+[[gnu::always_inline]] static inline double ppr_weighted_sum(const double *weight,
+                                                             const uint32_t *index, size_t row,
+                                                             size_t end, const double *values) {
     double sum = 0;
-    if (end - row >= 4) {
-        double strands[4] = {};
-        for (; row + 4 <= end; row += 4) {
-            strands[0] += weight[row] * values[index[row]];
-            strands[1] += weight[row + 1] * values[index[row + 1]];
-            strands[2] += weight[row + 2] * values[index[row + 2]];
-            strands[3] += weight[row + 3] * values[index[row + 3]];
-        }
-        sum = (strands[0] + strands[2]) + (strands[1] + strands[3]);
+    for (; row + 4 <= end; row += 4) {
+        sum +=
+            (weight[row] * values[index[row]] + weight[row + 1] * values[index[row + 1]]) +
+            (weight[row + 2] * values[index[row + 2]] + weight[row + 3] * values[index[row + 3]]);
     }
     for (; row < end; row++) {
         sum += weight[row] * values[index[row]];
@@ -61,7 +57,8 @@ static inline double ppr_weighted_sum(const double *weight, const uint32_t *inde
 }
 
 /* One pair's Bellman backup. `values` has an item for each state, and then a 0 for PPR_END. */
-static inline double ppr_mdp_backup(const ppr_mdp *mdp, size_t pair, const double *values) {
+[[gnu::always_inline]] static inline double ppr_mdp_backup(const ppr_mdp *mdp, size_t pair,
+                                                           const double *values) {
     const double ahead = ppr_weighted_sum(mdp->probability, mdp->next, mdp->first[pair],
                                           mdp->first[pair + 1], values);
     return mdp->reward[pair] + mdp->discount * ahead;

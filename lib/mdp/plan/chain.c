@@ -2,6 +2,7 @@
  * sweeps alone, it is hardly slowed by a discount near 1 or by very long episodes. */
 #include "mdp/plan/planner.h"
 
+#include <float.h>
 #include <string.h>
 
 /* Each state has a place, and everything is stored by place, in the order of the sweep. The value
@@ -9,213 +10,258 @@
 struct ppr_chain {
     ppr_planner *planner;
     uint32_t count;
-    uint32_t *place; /* Of each state, and of PPR_END. */
+    uint32_t *place;  /* Of each state, and of PPR_END. */
+    uint32_t *action; /* Whose rows a place holds. It has room for any action's. */
     uint32_t *first;
+    uint32_t *end;
     uint32_t *next;
     double *weight;
     double *reward;
+    double *leak; /* 1 less the sum of the weights. */
     double *values;
     /* BiCGSTAB's vectors. */
-    double *correction, *residual, *shadow, *direction, *image, *second_image;
+    double *correction, *residual, *shadow, *direction, *image, *second_image, *swept;
+    size_t rows;
 };
 
-ppr_status ppr_chain_new(ppr_planner *planner, ppr_chain **chain) {
-    const ppr_mdp *mdp = &planner->mdp;
-    ppr_pool *pool = planner->pool;
-    size_t rows = 0;
-    for (size_t state = 0, pair = 0; state < mdp->states; state++) {
-        uint32_t most = 0;
-        for (uint32_t action = 0; action < mdp->actions; action++, pair++) {
-            const uint32_t length = mdp->first[pair + 1] - mdp->first[pair];
-            most = length > most ? length : most;
-        }
-        rows += most;
+static uint32_t longest_action(const ppr_mdp *mdp, uint32_t state) {
+    const uint32_t *first = mdp->first + (size_t)state * mdp->actions;
+    uint32_t most = 0;
+    for (uint32_t action = 0; action < mdp->actions; action++) {
+        const uint32_t length = first[action + 1] - first[action];
+        most = length > most ? length : most;
     }
+    return most;
+}
+
+ppr_status ppr_chain_new(ppr_planner *planner, ppr_chain **chain) {
+    ppr_pool *pool = planner->pool;
+    const uint32_t count = planner->mdp.states;
     ppr_chain *self = *chain = NEW(pool, ppr_chain, 1);
     TRY(ppr_pool_check(pool));
     self->planner = planner;
-    self->count = mdp->states;
-    self->place = NEW(pool, uint32_t, self->count + 1);
-    self->first = NEW(pool, uint32_t, self->count + 1);
-    self->next = NEW(pool, uint32_t, rows);
-    self->weight = NEW(pool, double, rows);
+    self->count = count;
+    self->place = NEW(pool, uint32_t, count + 1);
+    self->action = NEW(pool, uint32_t, count);
+    self->first = NEW(pool, uint32_t, count);
+    self->end = NEW(pool, uint32_t, count);
     double **vectors[] = {&self->reward, &self->values,    &self->correction, &self->residual,
-                          &self->shadow, &self->direction, &self->image,      &self->second_image};
+                          &self->shadow, &self->direction, &self->image,      &self->second_image,
+                          &self->swept,  &self->leak};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) {
-        *vectors[i] = NEW(pool, double, self->count + 1);
+        *vectors[i] = NEW(pool, double, count + 1);
     }
     TRY(ppr_pool_check(pool));
-    for (uint32_t i = 0; i < self->count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         self->place[planner->order[i]] = i;
-    }
-    self->place[self->count] = self->count;
-    return PPR_OK;
-}
-
-/* Copies the policy's rows. A state's chance of staying put is solved for at once. */
-static void gather(ppr_chain *self) {
-    const ppr_planner *planner = self->planner;
-    const ppr_mdp *mdp = &planner->mdp;
-    uint32_t rows = 0;
-    for (uint32_t i = 0; i < self->count; i++) {
-        const uint32_t state = planner->order[i];
-        self->values[i] = planner->values[state];
-        self->reward[i] = 0;
-        if (planner->policy[state] != PPR_NONE) {
-            const size_t pair = (size_t)state * mdp->actions + planner->policy[state];
-            double moving = 0;
-            for (uint32_t row = mdp->first[pair]; row < mdp->first[pair + 1]; row++) {
-                if (mdp->next[row] != state) {
-                    self->next[rows] = self->place[mdp->next[row]];
-                    self->weight[rows++] = mdp->probability[row];
-                    moving += mdp->probability[row];
-                }
-            }
-            const double stay = 1 / (1 - mdp->discount + mdp->discount * moving);
-            for (uint32_t row = self->first[i]; row < rows; row++) {
-                self->weight[row] *= mdp->discount * stay;
-            }
-            self->reward[i] = mdp->reward[pair] * stay;
-        }
-        self->first[i + 1] = rows;
-    }
-}
-
-static inline double ahead(const ppr_chain *self, uint32_t place, const double *values) {
-    return ppr_weighted_sum(self->weight, self->next, self->first[place], self->first[place + 1],
-                            values);
-}
-
-/* One sweep of `values`. Leaves each change in `residual`, and returns the greatest. */
-static double sweep(ppr_chain *self, double *largest) {
-    double change = 0;
-    *largest = 0;
-    for (uint32_t i = 0; i < self->count; i++) {
-        const double value = self->reward[i] + ahead(self, i, self->values);
-        self->residual[i] = value - self->values[i];
-        self->values[i] = value;
-        change = ppr_larger(fabs(self->residual[i]), change);
-        *largest = ppr_larger(fabs(value), *largest);
-    }
-    return change;
-}
-
-/* The matrix of the system: what a sweep with no rewards takes away from a vector. */
-static void apply(const ppr_chain *self, const double *vector, double *image) {
-    memcpy(image, vector, self->count * sizeof *image);
-    for (uint32_t i = 0; i < self->count; i++) {
-        image[i] = ahead(self, i, image);
-    }
-    for (uint32_t i = 0; i < self->count; i++) {
-        image[i] = vector[i] - image[i];
-    }
-}
-
-static double dot(const ppr_chain *self, const double *a, const double *b) {
-    double sums[4] = {};
-    uint32_t i = 0;
-    for (; i + 4 <= self->count; i += 4) {
-        for (uint32_t lane = 0; lane < 4; lane++) {
-            sums[lane] += a[i + lane] * b[i + lane];
-        }
-    }
-    for (; i < self->count; i++) {
-        sums[0] += a[i] * b[i];
-    }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
-/* Moves `correction` along a vector whose image is known. Returns whether the residual is now
- * at most `goal` everywhere. */
-static bool advance(ppr_chain *self, double length, const double *vector, const double *image,
-                    double goal) {
-    bool small = true;
-    for (uint32_t i = 0; i < self->count; i++) {
-        self->correction[i] += length * vector[i];
-        self->residual[i] -= length * image[i];
-        small &= fabs(self->residual[i]) <= goal;
-    }
-    return small;
-}
-
-/* Finds the `correction` that would cancel `residual`, using up some of *sweeps. */
-static ppr_status bicgstab(ppr_chain *self, double goal, int64_t *sweeps) {
-    const size_t bytes = self->count * sizeof(double);
-    memset(self->correction, 0, bytes);
-    memcpy(self->direction, self->residual, bytes);
-    for (uint32_t i = 0; i < self->count; i++) {
+        self->action[i] = PPR_NONE;
+        self->leak[i] = 1;
+        self->first[i] = self->end[i] = (uint32_t)self->rows;
+        self->rows += longest_action(&planner->mdp, planner->order[i]);
         /* A shadow with no pattern and no zeros keeps a lone reward from causing a breakdown. */
         self->shadow[i] = 1 + (i * 0x9E3779B9U >> 16) * 0x1p-14;
     }
-    double rho = dot(self, self->shadow, self->residual);
-    while (*sweeps > 0) {
+    self->place[count] = count;
+    self->next = NEW(pool, uint32_t, self->rows);
+    self->weight = NEW(pool, double, self->rows);
+    return ppr_pool_check(pool);
+}
+
+static void copy_rows(ppr_chain *self, uint32_t place, uint32_t state, uint32_t action) {
+    const ppr_mdp *mdp = &self->planner->mdp;
+    uint32_t end = self->first[place];
+    self->action[place] = action;
+    self->reward[place] = 0;
+    self->leak[place] = 1;
+    if (action != PPR_NONE) {
+        const size_t pair = (size_t)state * mdp->actions + action;
+        const double stay = ppr_stay(mdp, state, pair);
+        for (uint32_t row = mdp->first[pair]; row < mdp->first[pair + 1]; row++) {
+            if (mdp->next[row] != state) {
+                self->next[end] = self->place[mdp->next[row]];
+                self->weight[end++] = mdp->discount * stay * mdp->probability[row];
+            }
+        }
+        self->reward[place] = mdp->reward[pair] * stay;
+        self->leak[place] = (1 - mdp->discount) * stay;
+    }
+    self->end[place] = end;
+}
+
+static void gather(ppr_chain *self) {
+    const ppr_planner *planner = self->planner;
+    for (uint32_t i = 0; i < self->count; i++) {
+        const uint32_t state = planner->order[i];
+        self->values[i] = planner->values[state];
+        if (self->action[i] != planner->policy[state]) {
+            copy_rows(self, i, state, planner->policy[state]);
+        }
+    }
+}
+
+static void scatter(const ppr_chain *self) {
+    ppr_planner *planner = self->planner;
+    double rise = 0;
+    for (uint32_t i = 0; i < self->count; i++) {
+        rise = ppr_larger(rise, self->values[i] - planner->values[planner->order[i]]);
+        planner->values[planner->order[i]] = self->values[i];
+    }
+    planner->risen += rise;
+}
+
+[[gnu::always_inline]] static inline double ahead(const ppr_chain *self, size_t place,
+                                                  const double *values) {
+    return ppr_weighted_sum(self->weight, self->next, self->first[place], self->end[place], values);
+}
+
+/* One plain sweep. Returns whether it moved no value by more than `goal` or than rounding. */
+static bool sweep(ppr_chain *self, double goal) {
+    double change = 0;
+    double largest = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        const double value = self->reward[i] + ahead(self, i, self->values);
+        change = ppr_larger(change, fabs(value - self->values[i]));
+        largest = ppr_larger(largest, fabs(value));
+        self->values[i] = value;
+    }
+    return change <= ppr_larger(goal, PPR_ROUNDING * largest + DBL_MIN);
+}
+
+/* Sets `residual` to what a sweep would add to each value, and returns the greatest. It is found
+ * from differences, since rounding in the values themselves would mount up over a long episode. */
+static double find_residual(ppr_chain *self, double *largest) {
+    const double *values = self->values;
+    double *residual = memset(self->residual, 0, self->count * sizeof *residual);
+    double size = 0;
+    double most = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        double sum = self->reward[i] - self->leak[i] * values[i];
+        for (size_t row = self->first[i]; row < self->end[i]; row++) {
+            const uint32_t next = self->next[row];
+            sum += self->weight[row] * (values[next] - values[i] + residual[next]);
+        }
+        residual[i] = sum;
+        size = ppr_larger(size, fabs(sum));
+        most = ppr_larger(most, fabs(values[i]));
+    }
+    *largest = most;
+    return size;
+}
+
+/* Multiplies by the system's matrix: `image` is what a sweep with no rewards takes from `vector`.
+ * Returns the image's dot product with `other`, and sets the one with itself. */
+static double apply(const ppr_chain *self, const double *vector, double *image, const double *other,
+                    double *square) {
+    double *swept = memcpy(self->swept, vector, self->count * sizeof *swept);
+    double product = 0;
+    double sum = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        swept[i] = ahead(self, i, swept);
+        const double taken = image[i] = vector[i] - swept[i];
+        product += taken * other[i];
+        sum += taken * taken;
+    }
+    *square = sum;
+    return product;
+}
+
+/* Moves `correction` along a vector whose image is known. Returns the greatest residual that is
+ * left, and sets the residual's dot product with the shadow. */
+static double advance(ppr_chain *self, double length, const double *vector, const double *image,
+                      double *rho) {
+    double left = 0;
+    double product = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        self->correction[i] += length * vector[i];
+        const double residual = self->residual[i] -= length * image[i];
+        left = ppr_larger(left, fabs(residual));
+        product += residual * self->shadow[i];
+    }
+    *rho = product;
+    return left;
+}
+
+typedef enum outcome { FAILED, NEARER, REACHED } outcome;
+
+/* Finds a `correction` that brings `residual`, whose greatest item is 1, down to `goal`. It uses up
+ * some of *sweeps, and stops short where rounding would make further steps meaningless. */
+static ppr_status bicgstab(ppr_chain *self, double goal, int64_t *sweeps, outcome *result) {
+    double rho = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        self->correction[i] = 0;
+        self->direction[i] = self->residual[i];
+        rho += self->shadow[i] * self->residual[i];
+    }
+    double left = 1;
+    double peak = 1;
+    while (*sweeps > 0 && left > ppr_larger(goal, peak * PPR_ROUNDING) && peak < 0x1p40) {
         *sweeps -= 2;
-        TRY(ppr_planner_tick(self->planner, 2 * (size_t)self->first[self->count]));
-        apply(self, self->direction, self->image);
-        const double alpha = rho / dot(self, self->shadow, self->image);
-        if (!isfinite(alpha) || advance(self, alpha, self->direction, self->image, goal)) {
-            break;
-        }
-        apply(self, self->residual, self->second_image);
-        const double omega = dot(self, self->second_image, self->residual) /
-                             dot(self, self->second_image, self->second_image);
-        if (!isfinite(omega) || advance(self, omega, self->residual, self->second_image, goal)) {
-            break;
-        }
+        TRY(ppr_planner_tick(self->planner, 2 * self->rows));
         const double old_rho = rho;
-        rho = dot(self, self->shadow, self->residual);
+        double square = 0;
+        const double alpha = rho / apply(self, self->direction, self->image, self->shadow, &square);
+        left = advance(self, alpha, self->direction, self->image, &rho);
+        peak = ppr_larger(left, peak);
+        if (!(left > goal)) {
+            break;
+        }
+        double omega = apply(self, self->residual, self->second_image, self->residual, &square);
+        omega /= square;
+        left = advance(self, omega, self->residual, self->second_image, &rho);
         const double beta = rho / old_rho * (alpha / omega);
-        for (uint32_t i = 0; i < self->count; i++) {
+        for (size_t i = 0; i < self->count; i++) {
             self->direction[i] =
                 self->residual[i] + beta * (self->direction[i] - omega * self->image[i]);
         }
     }
+    const bool converged = isfinite(rho) && left <= ppr_larger(goal, peak * PPR_ROUNDING);
+    for (size_t i = 0; i < self->count; i++) {
+        peak = ppr_larger(peak, fabs(self->correction[i]));
+    }
+    *result = !converged || peak * PPR_ROUNDING > 1 ? FAILED
+              : peak * PPR_ROUNDING > goal          ? NEARER
+                                                    : REACHED;
     return PPR_OK;
 }
 
-/* Follows a sweep whose greatest change was `change`. Sets *helped, or leaves the values be. */
-static ppr_status correct(ppr_chain *self, double change, double goal, int64_t *sweeps,
-                          bool *helped) {
+/* One round of iterative refinement. It aims well below the rounding of the values, as what is
+ * left of the residual is multiplied by the length of an episode. */
+static ppr_status refine(ppr_chain *self, double goal, int64_t *sweeps, outcome *result) {
+    double largest = 0;
+    const double size = find_residual(self, &largest);
+    goal = ppr_larger(goal, largest * 0x1p-64 + DBL_MIN);
+    if (size <= goal) {
+        *result = REACHED;
+        return PPR_OK;
+    }
     /* Scaled, so that squares neither overflow nor vanish. */
-    for (uint32_t i = 0; i < self->count; i++) {
-        self->residual[i] /= change;
+    const double scale = 1 / size;
+    for (size_t i = 0; i < self->count; i++) {
+        self->residual[i] *= scale;
     }
-    TRY(bicgstab(self, goal / change, sweeps));
-    *helped = true;
-    for (uint32_t i = 0; i < self->count; i++) {
-        *helped &= fabs(self->residual[i]) < 1 && fabs(self->correction[i]) < 1 / PPR_ROUNDING;
-    }
-    if (*helped) {
-        /* The correction is to the values before that sweep; this is what it comes to after. */
-        for (uint32_t i = 0; i < self->count; i++) {
-            self->correction[i] = ahead(self, i, self->correction);
-            self->values[i] += change * self->correction[i];
-        }
+    TRY(bicgstab(self, goal * scale, sweeps, result));
+    for (size_t i = 0; i < self->count; i++) {
+        self->values[i] += size * self->correction[i];
     }
     return PPR_OK;
 }
 
-ppr_status ppr_chain_solve(ppr_chain *self, double goal, uint32_t most_sweeps, bool *reached) {
+ppr_status ppr_chain_solve(ppr_chain *self, double goal, uint64_t most_sweeps, bool *reached) {
     gather(self);
-    /* Half of the sweeps are kept for plain ones, which are slow but cannot fail. */
-    int64_t fast_sweeps = most_sweeps / 2;
-    bool helped = true;
-    double least = INFINITY;
-    *reached = false;
-    for (uint32_t i = 0; i < most_sweeps / 2 && !*reached; i++) {
-        TRY(ppr_planner_tick(self->planner, self->first[self->count]));
-        double largest = 0;
-        const double change = sweep(self, &largest);
-        const double noise = largest * PPR_ROUNDING / 4 + 0x1p-1060;
-        *reached = change <= ppr_larger(goal, noise) || (change >= least && change <= 64 * noise);
-        least = fmin(change, least);
-        if (!*reached && helped && fast_sweeps > 0) {
-            const double aim = ppr_larger(goal, ppr_larger(noise, change * 0x1p-40) / 4);
-            TRY(correct(self, change, aim, &fast_sweeps, &helped));
-        }
+    outcome result = NEARER;
+    for (int64_t sweeps = (int64_t)most_sweeps; result == NEARER;) {
+        TRY(refine(self, goal, &sweeps, &result));
     }
-    for (uint32_t i = 0; i < self->count; i++) {
-        self->planner->values[self->planner->order[i]] = self->values[i];
+    *reached = result == REACHED;
+    if (!*reached) {
+        /* A half-finished answer may overshoot, and would lure the policy into going nowhere.
+         * Plain sweeps are slow but safe. */
+        gather(self);
     }
+    for (uint64_t i = 0; i < most_sweeps && !*reached; i++) {
+        TRY(ppr_planner_tick(self->planner, self->rows));
+        *reached = sweep(self, goal);
+    }
+    scatter(self);
     return PPR_OK;
 }

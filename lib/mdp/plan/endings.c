@@ -143,6 +143,5 @@ ppr_status ppr_endings_start(ppr_planner *self) {
                 self, state, "is not finite at discount 1: its rewards or costs never end");
         }
     }
-    memcpy(self->order, endings->queue + 1, mdp->states * sizeof *self->order);
     return PPR_OK;
 }

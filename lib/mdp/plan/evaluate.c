@@ -1,19 +1,49 @@
 /* A policy's values, found by solving the model in which it is the only action. */
 #include "mdp/plan/planner.h"
 
-static ppr_status check_chances(ppr_context *ctx, const ppr_domain *domain, uint32_t state,
-                                const double *chances, double *sum) {
-    for (uint32_t action = 0; action < domain->actions; action++) {
-        const size_t pair = (size_t)state * domain->actions + action;
-        if (!(chances[pair] >= 0 && chances[pair] <= 1 + PPR_SUM_TOLERANCE)) {
-            return INVALID(ctx, "%s: the chance %g is not between 0 and 1",
-                           ppr_pair_label(domain, pair).text, chances[pair]);
-        }
-        *sum += ppr_is_available(domain, state, action) ? chances[pair] : 0;
+static bool same_effect(const ppr_mdp *mdp, size_t a, size_t b) {
+    const size_t rows = mdp->first[a + 1] - mdp->first[a];
+    bool same = rows == mdp->first[b + 1] - mdp->first[b] && mdp->reward[a] == mdp->reward[b];
+    for (size_t i = 0; i < rows && same; i++) {
+        same = mdp->next[mdp->first[a] + i] == mdp->next[mdp->first[b] + i] &&
+               mdp->probability[mdp->first[a] + i] == mdp->probability[mdp->first[b] + i];
     }
-    if (fabs(*sum - 1) > PPR_SUM_TOLERANCE) {
+    return same;
+}
+
+/* Reads a state's chances into `shares`, which sum to 1 over its available actions. Published
+ * policies often leave absorbing states blank, which is fine where the action cannot matter. */
+static ppr_status read_chances(const ppr_planner *planner, uint32_t state, const double *chances,
+                               double *shares) {
+    const ppr_mdp *mdp = &planner->mdp;
+    ppr_context *ctx = planner->pool->ctx;
+    const size_t first = (size_t)state * mdp->actions;
+    uint32_t any = PPR_NONE;
+    bool blank = true;
+    double sum = 0;
+    for (uint32_t action = 0; action < mdp->actions; action++) {
+        const double chance = chances[first + action];
+        if (!(chance >= 0 && chance <= 1 + PPR_SUM_TOLERANCE)) {
+            return INVALID(ctx, "%s: the chance %g is not between 0 and 1",
+                           ppr_pair_label(planner->names, first + action).text, chance);
+        }
+        shares[action] = ppr_mdp_allows(mdp, state, action) ? chance : 0;
+        sum += shares[action];
+        blank &= chance == 0;
+        if (blank && ppr_mdp_allows(mdp, state, action)) {
+            blank = any == PPR_NONE || same_effect(mdp, first + any, first + action);
+            any = action;
+        }
+    }
+    if (blank) {
+        sum = shares[any] = 1;
+    }
+    if (fabs(sum - 1) > PPR_SUM_TOLERANCE) {
         return INVALID(ctx, "%s: the chances of its available actions sum to %.9g, not 1",
-                       ppr_state_label(domain, state).text, *sum);
+                       ppr_state_label(planner->names, state).text, sum);
+    }
+    for (uint32_t action = 0; action < mdp->actions; action++) {
+        shares[action] /= sum;
     }
     return PPR_OK;
 }
@@ -27,6 +57,7 @@ static ppr_status mix(ppr_planner *planner, const double *chances) {
     uint32_t *next = NEW(pool, uint32_t, most);
     double *probability = NEW(pool, double, most);
     double *reward = NEW(pool, double, mdp->states);
+    double *shares = NEW(pool, double, mdp->actions);
     uint32_t *end_of = NEW(pool, uint32_t, mdp->states + 1); /* A successor's latest row, + 1. */
     TRY(ppr_pool_check(pool));
     uint32_t rows = 0;
@@ -34,13 +65,12 @@ static ppr_status mix(ppr_planner *planner, const double *chances) {
         if (ppr_mdp_ends(mdp, state)) {
             continue;
         }
-        double sum = 0;
         double size = 0;
-        TRY(check_chances(pool->ctx, planner->names, state, chances, &sum));
+        TRY(read_chances(planner, state, chances, shares));
         for (uint32_t action = 0; action < mdp->actions; action++) {
             const size_t pair = (size_t)state * mdp->actions + action;
-            const double chance = chances[pair] / sum;
-            if (chance == 0 || !ppr_mdp_allows(mdp, state, action)) {
+            const double chance = shares[action];
+            if (chance == 0) {
                 continue;
             }
             reward[state] += chance * mdp->reward[pair];

@@ -1,7 +1,39 @@
 /* From values to Q-values and a policy, with ties broken the same way every time. */
-#include "mdp/plan/planner.h"
+#include "mdp/plan/stencil.h"
 
 #include <string.h>
+
+/* Fills in the Q-values of a state that is not terminal. */
+[[gnu::always_inline]] static inline void back_up(const ppr_planner *self, uint32_t actions,
+                                                  uint32_t state, double *restrict q) {
+    const ppr_mdp *mdp = &self->mdp;
+    const size_t pair = (size_t)state * actions;
+    if (self->layout.stencils == nullptr) {
+        /* Where one action is far ahead, the others are needed only if the caller wants them. */
+        const bool settled = self->settled != nullptr && self->settled[state];
+        for (uint32_t action = 0; action < actions; action++) {
+            const bool needed =
+                settled ? action == self->policy[state] : ppr_mdp_allows(mdp, state, action);
+            q[action] = needed ? ppr_mdp_backup(mdp, pair + action, self->values) : NAN;
+        }
+        return;
+    }
+    const ppr_stencil *stencil = self->layout.stencils[state];
+    const double own = self->values[state];
+    for (uint32_t action = 0; action < actions; action += PPR_LANES) {
+        const double *stay = *ppr_stencil_group(stencil, action / PPR_LANES);
+        ppr_lanes ahead;
+        ppr_stencil_ahead(stencil, action / PPR_LANES, state, self->values, ahead);
+#pragma GCC unroll 4
+        for (uint32_t lane = 0; lane < PPR_LANES; lane++) {
+            /* This undoes the allowance for staying put. */
+            ahead[lane] = own + (ahead[lane] - own) / stay[lane];
+        }
+        for (uint32_t lane = 0; lane < PPR_LANES && action + lane < actions; lane++) {
+            q[action + lane] = mdp->reward[pair + action + lane] + ahead[lane];
+        }
+    }
+}
 
 /* A tie may be taken at every step, so it gets one step's share of the tolerance. */
 static double share_of_step(const ppr_planner *self) {
@@ -12,71 +44,86 @@ static double share_of_step(const ppr_planner *self) {
     return share > 0 ? share : 0x1p-16;
 }
 
-/* Whether an action ties with the best. The margin shrinks with the values, so that tiny ones
- * still point the way, and never falls below their rounding. */
-static inline bool ties(const double *q, const double *reward, uint32_t action, uint32_t best,
-                        double tolerance, double share) {
-    const double size = ppr_larger(ppr_larger(fabs(q[action]), fabs(reward[action])),
-                                   ppr_larger(fabs(q[best]), fabs(reward[best])));
-    const double margin = share * (size / 256 < tolerance / 2 ? size / 256 : tolerance / 2);
-    return isfinite(size) && q[best] - q[action] <= margin + 4 * PPR_ROUNDING * size;
+/* How far rounding may have moved a Q-value. */
+static inline double blur(double q, double reward) {
+    return 2 * PPR_ROUNDING * ppr_larger(fabs(reward), fabs(q));
 }
 
-/* Fills in a state's Q-values, and returns its best action, if it has any. */
-static inline uint32_t back_up(const ppr_planner *self, uint32_t state, double *q) {
-    const ppr_mdp *mdp = &self->mdp;
-    uint32_t choice = PPR_NONE;
-    for (uint32_t action = 0; action < mdp->actions; action++) {
-        q[action] = NAN;
-        if (ppr_mdp_allows(mdp, state, action)) {
-            q[action] = ppr_mdp_backup(mdp, (size_t)state * mdp->actions + action, self->values);
-            choice = choice == PPR_NONE || q[action] > q[choice] ? action : choice;
+/* Sets the state's value, and returns the least Q-value that ties with it. The margin shrinks with
+ * the values, so that tiny ones still point the way. */
+static inline double tie_line(const ppr_planner *self, uint32_t actions, double share,
+                              const double *q, const double *reward, double *value) {
+    double best = -INFINITY;
+    double surely = -INFINITY;
+#pragma GCC unroll 4
+    for (uint32_t action = 0; action < actions; action++) {
+        best = ppr_larger(q[action], best);
+        surely = ppr_larger(q[action] - blur(q[action], reward[action]), surely);
+    }
+    *value = best;
+    return surely + share * ppr_larger(fabs(best) / -256, self->tolerance / -2);
+}
+
+/* At discount 1, putting off a reward for ever ties with collecting it. */
+static void break_ties_towards_ends(ppr_planner *self) {
+    ppr_endings_steer(self);
+    for (uint32_t state = 0; state < self->mdp.states; state++) {
+        if (self->policy[state] == PPR_NONE) {
+            self->policy[state] = self->endings->rest[state];
         }
     }
-    return choice;
 }
 
-ppr_status ppr_planner_finish(ppr_planner *self, double *values, double *q, uint32_t *policy) {
+/* `spare` has room for one state's Q-values, in case `q` is null. */
+[[gnu::always_inline]] static inline ppr_status decide(const ppr_planner *self, uint32_t actions,
+                                                       double *restrict values, double *restrict q,
+                                                       double *restrict spare) {
     const ppr_mdp *mdp = &self->mdp;
-    ppr_endings *endings = self->endings;
-    double *spare = NEW(self->pool, double, mdp->actions);
-    TRY(ppr_pool_check(self->pool));
     const double share = share_of_step(self);
     for (uint32_t state = 0; state < mdp->states; state++) {
-        const size_t pair = (size_t)state * mdp->actions;
+        const size_t pair = (size_t)state * actions;
+        const double *reward = mdp->reward + pair;
         double *own = q != nullptr ? q + pair : spare;
-        const uint32_t best = back_up(self, state, own);
-        const double value = best != PPR_NONE ? own[best] : 0;
+        double value = 0;
+        double line = 0;
+        if (ppr_mdp_ends(mdp, state)) {
+            for (uint32_t action = 0; action < actions; action++) {
+                own[action] = NAN;
+            }
+        } else {
+            back_up(self, actions, state, own);
+            line = tie_line(self, actions, share, own, reward, &value);
+        }
         if (!isfinite(value)) {
             return ppr_planner_refuse(self, state, "is too large for a double");
         }
         if (values != nullptr) {
             values[state] = value;
         }
-        if (endings == nullptr) {
-            uint32_t action = best != PPR_NONE ? 0 : best;
-            while (action < best &&
-                   !ties(own, mdp->reward + pair, action, best, self->tolerance, share)) {
-                action++;
+        uint32_t lowest = PPR_NONE;
+#pragma GCC unroll 4
+        for (uint32_t action = actions; action-- > 0;) {
+            const bool ties = own[action] + blur(own[action], reward[action]) >= line;
+            lowest ^= (lowest ^ action) & -(uint32_t)ties;
+            if (self->endings != nullptr) {
+                self->endings->usable[pair + action] = ties || action == self->policy[state];
             }
-            self->policy[state] = action;
-            continue;
         }
-        for (uint32_t action = 0; action < mdp->actions; action++) {
-            endings->usable[pair + action] =
-                action == self->policy[state] ||
-                (ppr_mdp_allows(mdp, state, action) &&
-                 ties(own, mdp->reward + pair, action, best, self->tolerance, share));
-        }
+        self->policy[state] = self->endings == nullptr ? lowest : self->policy[state];
     }
-    if (endings != nullptr) {
-        /* At discount 1, putting off the reward for ever ties with collecting it. */
-        ppr_endings_steer(self);
-        for (uint32_t state = 0; state < mdp->states; state++) {
-            if (self->policy[state] == PPR_NONE) {
-                self->policy[state] = endings->rest[state];
-            }
-        }
+    return PPR_OK;
+}
+
+ppr_status ppr_planner_finish(ppr_planner *self, double *values, double *q, uint32_t *policy) {
+    const ppr_mdp *mdp = &self->mdp;
+    double *spare = NEW(self->pool, double, mdp->actions);
+    TRY(ppr_pool_check(self->pool));
+    self->settled = q == nullptr ? self->settled : nullptr;
+    /* The commonest number of actions is spelt out, so that loops over them are unrolled. */
+    TRY(mdp->actions == 4 ? decide(self, 4, values, q, spare)
+                          : decide(self, mdp->actions, values, q, spare));
+    if (self->endings != nullptr) {
+        break_ties_towards_ends(self);
     }
     if (policy != nullptr) {
         memcpy(policy, self->policy, mdp->states * sizeof *policy);

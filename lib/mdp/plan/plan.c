@@ -1,5 +1,4 @@
 /* The planner's entry points, and the choice of algorithm. */
-#include "base/parallel.h"
 #include "base/sized.h"
 #include "mdp/plan/planner.h"
 
@@ -59,12 +58,18 @@ static ppr_status find_values(ppr_planner *self) {
     }
     if (self->mdp.discount == 1) {
         TRY(ppr_endings_start(self));
+        TRY(ppr_planner_order(self));
         return ppr_policy_iteration(self);
     }
-    for (uint32_t state = 0; state < self->mdp.states; state++) {
-        self->order[state] = self->mdp.states - 1 - state;
+    if (!self->layout.ready) {
+        TRY(ppr_lay_out(self->pool, &self->mdp, &self->layout));
     }
-    return ppr_policy_iteration(self);
+    TRY(ppr_planner_order(self));
+    bool solved = false;
+    if (self->layout.stencils != nullptr) {
+        TRY(ppr_value_iteration(self, &solved));
+    }
+    return solved ? PPR_OK : ppr_policy_iteration(self);
 }
 
 ppr_status ppr_planner_run(ppr_planner *self, double *values, double *q, uint32_t *policy) {
@@ -118,40 +123,6 @@ ppr_status ppr_domain_solve(ppr_context *context, const ppr_domain *domain,
     ppr_status status = ppr_planner_open(&planner, domain, options);
     if (status == PPR_OK) {
         status = ppr_planner_run(&planner, values, q, policy);
-    }
-    ppr_pool_clear(&scratch);
-    return status;
-}
-
-typedef struct batch {
-    const ppr_domain *const *domains;
-    const ppr_plan_options *options;
-    double *const *q;
-    uint32_t *const *policy;
-    ppr_status *statuses;
-} batch;
-
-static ppr_status solve_one(ppr_context *ctx, void *data, size_t task, uint32_t) {
-    const batch *work = data;
-    return work->statuses[task] = ppr_domain_solve(ctx, work->domains[task], work->options, nullptr,
-                                                   work->q ? work->q[task] : nullptr,
-                                                   work->policy ? work->policy[task] : nullptr);
-}
-
-ppr_status ppr_plan_many(ppr_context *ctx, const ppr_domain *const *domains, size_t count,
-                         const ppr_plan_options *options, double *const *q, uint32_t *const *policy,
-                         size_t *failed) {
-    ppr_pool scratch = {.ctx = ctx};
-    batch work = {domains, options, q, policy, NEW(&scratch, ppr_status, count)};
-    ppr_status status = ppr_pool_check(&scratch);
-    size_t task = count;
-    if (status == PPR_OK) {
-        status = ppr_parallel(ctx, "solving", count, ppr_workers(ctx, count), solve_one, &work);
-        for (task = 0; task < count && work.statuses[task] == PPR_OK; task++) {
-        }
-    }
-    if (status != PPR_OK && failed != nullptr) {
-        *failed = task;
     }
     ppr_pool_clear(&scratch);
     return status;

@@ -9,6 +9,15 @@
 /* Differences below this share of the numbers compared are taken for rounding. */
 constexpr double PPR_ROUNDING = 0x1p-48;
 
+/* What is worked out from the dynamics and the discount alone, so that tasks can share it. */
+typedef struct ppr_layout {
+    bool ready;
+    const struct ppr_stencil *const *stencils; /* For each state; null if few would be shared. */
+    /* The states that lead to a state are from[first[state]] and on. Null until needed. */
+    const uint32_t *first;
+    const uint32_t *from;
+} ppr_layout;
+
 /* One task while it is solved. */
 typedef struct ppr_planner {
     ppr_pool *pool;
@@ -16,9 +25,14 @@ typedef struct ppr_planner {
     const ppr_domain *names; /* For messages; may be null. */
     double tolerance;
     uint64_t steps;
+    bool plain; /* Keeps to the instructions that every processor has. */
+    ppr_layout layout;
     double *values;   /* For each state, and then a 0. */
     uint32_t *policy; /* PPR_NONE where the value is 0: at the end, or at rest. */
     uint32_t *order;  /* The states, in the order to sweep them. */
+    uint8_t *settled; /* Where no other action is near the policy's; may be null. */
+    double risen;     /* No value has risen by more than this in policy iteration. */
+    uint32_t depth;   /* The most steps from a state to the front of that order. */
     uint64_t work;    /* Rows read since progress was last reported. */
     uint64_t sweeps;
     struct ppr_endings *endings; /* Only at discount 1. */
@@ -27,6 +41,21 @@ typedef struct ppr_planner {
 /* Unlike fmax(), this compiles to one instruction. */
 static inline double ppr_larger(double a, double b) {
     return a > b ? a : b;
+}
+
+/* After a sweep that moves no value by more than this, none is off by the tolerance. */
+static inline double ppr_small_change(const ppr_planner *self) {
+    return self->tolerance * (1 - self->mdp.discount) / 4;
+}
+
+/* The discounted number of times that an action is taken until it leaves its state. Multiplying
+ * by this solves for the chance of staying put at once. */
+static inline double ppr_stay(const ppr_mdp *mdp, uint32_t state, size_t pair) {
+    double moving = 0;
+    for (uint32_t row = mdp->first[pair]; row < mdp->first[pair + 1]; row++) {
+        moving += mdp->next[row] != state ? mdp->probability[row] : 0;
+    }
+    return 1 / (1 - mdp->discount + mdp->discount * moving);
 }
 
 /* Counts a sweep over that many rows, and reports progress now and then. */
@@ -43,6 +72,18 @@ ppr_status ppr_planner_refuse(const ppr_planner *self, uint32_t state, const cha
 [[nodiscard]] ppr_status ppr_planner_open(ppr_planner *self, const ppr_domain *domain,
                                           const ppr_plan_options *options);
 
+/* stencil.c: sets `layout->stencils`, if they would pay. */
+[[nodiscard]] ppr_status ppr_find_stencils(ppr_pool *pool, const ppr_mdp *mdp, ppr_layout *layout);
+
+/* order.c: makes a layout, for a discount below 1. */
+[[nodiscard]] ppr_status ppr_lay_out(ppr_pool *pool, const ppr_mdp *mdp, ppr_layout *layout);
+
+/* Sets `order`, `depth` and the first `values`. */
+[[nodiscard]] ppr_status ppr_planner_order(ppr_planner *self);
+
+/* value_iteration.c: sweeps `values` for a while, and sets *solved if that made them optimal. */
+[[nodiscard]] ppr_status ppr_value_iteration(ppr_planner *self, bool *solved);
+
 /* policy_iteration.c: makes `values` optimal, starting from what they are. */
 [[nodiscard]] ppr_status ppr_policy_iteration(ppr_planner *self);
 
@@ -50,7 +91,7 @@ ppr_status ppr_planner_refuse(const ppr_planner *self, uint32_t state, const cha
  * `goal` or than rounding, which sets *reached, or for about `most_sweeps`. */
 typedef struct ppr_chain ppr_chain;
 [[nodiscard]] ppr_status ppr_chain_new(ppr_planner *planner, ppr_chain **chain);
-[[nodiscard]] ppr_status ppr_chain_solve(ppr_chain *self, double goal, uint32_t most_sweeps,
+[[nodiscard]] ppr_status ppr_chain_solve(ppr_chain *self, double goal, uint64_t most_sweeps,
                                          bool *reached);
 
 /* endings.c, for discount 1. A state can rest if it can go on for ever with no reward. */
@@ -63,7 +104,7 @@ typedef struct ppr_endings {
     uint8_t *usable; /* The pairs that a search may use. */
 } ppr_endings;
 
-/* Sets `endings`, `order`, and a `policy` that surely ends or rests; or fails if there is none. */
+/* Sets `endings`, and a `policy` that surely ends or rests; or fails if there is none. */
 [[nodiscard]] ppr_status ppr_endings_start(ppr_planner *self);
 
 /* Sets `depth` for `policy`, and returns whether it ends or rests from every state. */
@@ -75,6 +116,3 @@ void ppr_endings_steer(ppr_planner *self);
 /* greedy.c: turns `values` into the caller's outputs. */
 [[nodiscard]] ppr_status ppr_planner_finish(ppr_planner *self, double *values, double *q,
                                             uint32_t *policy);
-
-/* replan.c: as ppr_replan_order(), heeding only rows with a chance of at least `least`. */
-void ppr_order_by_successors(const ppr_mdp *mdp, double least, uint32_t *order, uint32_t *scratch);

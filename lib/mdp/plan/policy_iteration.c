@@ -4,54 +4,81 @@
 
 #include <string.h>
 
-/* Evaluation starts with few sweeps, as a first policy may take all but for ever to end. */
-constexpr uint32_t FIRST_BUDGET = 64;
-constexpr uint32_t LAST_BUDGET = 1U << 24;
+/* The sweeps that an evaluation may take at first. It grows as evaluations fall short. */
+constexpr uint64_t FIRST_BUDGET = 64;
 
 typedef struct improvement {
     double change;  /* The most that a value moved. */
     double gain;    /* The most that a state gained by a new action. */
     double largest; /* The greatest size of a value. */
-    double total;   /* The mean value. */
+    double total;   /* The sum of the values. */
 } improvement;
 
-/* An action gives way only to one that is better beyond rounding, so that ties cannot cycle. */
-static improvement improve(ppr_planner *self, double *gains) {
+typedef struct choice {
+    uint32_t action;
+    double best;
+    double second;
+} choice;
+
+static inline choice choose(const ppr_planner *self, uint32_t state) {
+    const ppr_mdp *mdp = &self->mdp;
+    const bool rests = self->endings != nullptr && self->endings->rest[state] != PPR_NONE;
+    choice found = {PPR_NONE, rests ? 0 : -INFINITY, -INFINITY};
+    size_t pair = (size_t)state * mdp->actions;
+    for (uint32_t action = 0; action < mdp->actions; action++, pair++) {
+        if (mdp->first[pair] < mdp->first[pair + 1]) {
+            const double q = ppr_mdp_backup(mdp, pair, self->values);
+            /* By masks, as which action wins is hard to predict. */
+            found.action ^= (found.action ^ action) & -(uint32_t)(q > found.best);
+            found.second = ppr_larger(q < found.best ? q : found.best, found.second);
+            found.best = ppr_larger(q, found.best);
+        }
+    }
+    return found;
+}
+
+/* An action gives way only to one that is better beyond rounding, so that ties cannot cycle. A
+ * state's other actions are passed over while no value has risen enough for them to catch up. */
+static improvement improve(ppr_planner *self, double *gains, double *rivals) {
     const ppr_mdp *mdp = &self->mdp;
     improvement made = {};
+    const double before = mdp->discount * self->risen;
+    double rise = 0;
     for (uint32_t i = 0; i < mdp->states; i++) {
         const uint32_t state = self->order[i];
-        const bool rests = self->endings != nullptr && self->endings->rest[state] != PPR_NONE;
+        const uint32_t action = self->policy[state];
         if (ppr_mdp_ends(mdp, state)) {
             continue;
         }
-        double best = rests ? 0 : -INFINITY;
-        double held = best;
-        uint32_t choice = PPR_NONE;
-        for (uint32_t action = 0, pair = state * mdp->actions; action < mdp->actions;
-             action++, pair++) {
-            if (mdp->first[pair] < mdp->first[pair + 1]) {
-                const double q = ppr_mdp_backup(mdp, pair, self->values);
-                held = action == self->policy[state] ? q : held;
-                choice = q > best ? action : choice;
-                best = ppr_larger(q, best);
-            }
+        double value = self->endings != nullptr ? 0 : -INFINITY;
+        if (action != PPR_NONE) {
+            value = ppr_mdp_backup(mdp, (size_t)state * mdp->actions + action, self->values);
         }
-        gains[state] = best - held;
-        if (gains[state] > PPR_ROUNDING * fabs(best)) {
-            self->policy[state] = choice;
-            made.gain = ppr_larger(gains[state], made.gain);
+        const double margin = self->tolerance + 0x1p-40 * (before + fabs(value));
+        if (self->endings != nullptr || !(value - margin > rivals[state] + before + rise)) {
+            const choice found = choose(self, state);
+            const double gain = gains[state] = found.best - value;
+            const bool better = gain > PPR_ROUNDING * fabs(found.best);
+            self->policy[state] = better ? found.action : action;
+            made.gain = ppr_larger(better ? gain : 0, made.gain);
+            rivals[state] = found.second - before;
+            value = found.best;
         }
-        made.change = ppr_larger(fabs(best - self->values[state]), made.change);
-        made.largest = ppr_larger(fabs(best), made.largest);
-        made.total += best / mdp->states;
-        self->values[state] = best;
+        self->settled[state] =
+            self->endings == nullptr && value - margin > rivals[state] + before + rise;
+        rise = ppr_larger(rise, value - self->values[state]);
+        made.change = ppr_larger(made.change, fabs(value - self->values[state]));
+        made.largest = ppr_larger(made.largest, fabs(value));
+        made.total += value;
+        self->values[state] = value;
     }
+    self->risen += rise;
     return made;
 }
 
-/* At discount 1, takes back new actions until the policy surely ends, as the `old` one did. If
- * the old values were exact, a loop that is closed by clear gains earns without bound. */
+/* At discount 1, takes back new actions until the policy surely ends, as the `old` one did. If the
+ * values were no more than the old policy earns, a loop closed by clear gains earns without bound.
+ */
 static ppr_status undo_loops(ppr_planner *self, const uint32_t *old, const double *gains,
                              double doubt) {
     while (!ppr_endings_check(self)) {
@@ -76,6 +103,27 @@ static ppr_status undo_loops(ppr_planner *self, const uint32_t *old, const doubl
     return PPR_OK;
 }
 
+/* More sweeps than an evaluation needs, unless the way out is too unlikely to tell from none. */
+static uint64_t ample_budget(const ppr_planner *self) {
+    if (self->endings == nullptr) {
+        return 1U << 20;
+    }
+    uint32_t depth = 0;
+    for (uint32_t state = 0; state < self->mdp.states; state++) {
+        depth = self->endings->depth[state] > depth ? self->endings->depth[state] : depth;
+    }
+    return 1024 + 32ULL * depth;
+}
+
+static ppr_status give_up(const ppr_planner *self) {
+    uint32_t extreme = 0;
+    for (uint32_t state = 0; state < self->mdp.states; state++) {
+        extreme = fabs(self->values[state]) > fabs(self->values[extreme]) ? state : extreme;
+    }
+    return ppr_planner_refuse(self, extreme,
+                              "cannot be found: episodes all but never end, so lower the discount");
+}
+
 ppr_status ppr_policy_iteration(ppr_planner *self) {
     const ppr_mdp *mdp = &self->mdp;
     const size_t policy_bytes = mdp->states * sizeof *self->policy;
@@ -83,35 +131,45 @@ ppr_status ppr_policy_iteration(ppr_planner *self) {
     TRY(ppr_chain_new(self, &chain));
     uint32_t *old = NEW(self->pool, uint32_t, mdp->states);
     double *gains = NEW(self->pool, double, mdp->states);
+    /* The second best Q-value when last seen, less the rise in values until then. */
+    double *rivals = NEW(self->pool, double, mdp->states);
+    self->settled = NEW(self->pool, uint8_t, mdp->states);
     TRY(ppr_pool_check(self->pool));
-    /* After a sweep that moves no value by more than this, none is off by the tolerance. */
-    const double enough = self->tolerance * (1 - mdp->discount) / 4;
+    const double enough = ppr_small_change(self);
     double goal = self->endings != nullptr ? 0 : INFINITY;
-    double best_total = -INFINITY;
-    for (uint32_t budget = FIRST_BUDGET; budget <= LAST_BUDGET;) {
+    double best_total = -INFINITY; /* Once there have been exact values. */
+    double last_change = 0;
+    uint64_t budget = FIRST_BUDGET;
+    /* At discount 1, proof of an endless gain rests on exact values, so the first try is long. */
+    for (uint64_t allowed = ample_budget(self);; allowed = budget) {
         bool reached = true;
         if (goal < INFINITY) {
-            TRY(ppr_chain_solve(chain, goal, budget, &reached));
+            TRY(ppr_chain_solve(chain, goal, allowed, &reached));
         }
+        const bool exact = reached && goal <= enough / 2;
         memcpy(old, self->policy, policy_bytes);
-        const improvement made = improve(self, gains);
+        const improvement made = improve(self, gains, rivals);
         TRY(ppr_planner_tick(self, mdp->first[(size_t)mdp->states * mdp->actions]));
+        const double doubt = made.largest * 0x1p-36;
         if (self->endings != nullptr) {
-            TRY(undo_loops(self, old, gains, reached ? made.largest * 0x1p-36 : INFINITY));
+            TRY(undo_loops(self, old, gains, exact || isfinite(best_total) ? doubt : INFINITY));
         }
         const bool stable = memcmp(old, self->policy, policy_bytes) == 0;
-        const bool exact = reached && goal <= enough / 2;
         /* Exact values only rise, so if they did not, the last changes came of rounding. */
-        const bool stalled = made.total <= best_total && made.gain <= made.largest * 0x1p-36;
-        if (!isfinite(made.largest) || (enough > 0 && made.change <= enough) ||
+        const bool stalled = made.total <= best_total && made.gain <= doubt;
+        if (!isfinite(made.total) || (enough > 0 && made.change <= enough) ||
             (exact && (stable || stalled))) {
             return PPR_OK;
         }
+        if (!reached) {
+            const bool steady = fabs(made.change - last_change) <= 1e-6 * made.change;
+            if (budget >= ample_budget(self) * (steady ? 1 : 16)) {
+                return give_up(self);
+            }
+            budget += stable || budget >= 1024 ? budget : budget / 8;
+        }
+        last_change = made.change;
         best_total = exact ? ppr_larger(made.total, best_total) : best_total;
-        budget = reached ? budget : stable ? 2 * budget : budget + budget / 8;
-        goal = fmin(goal / 2, fmin(made.change, made.gain) / 32);
-        goal = ppr_larger(goal, enough / 2);
+        goal = ppr_larger(fmin(goal / 2, fmin(made.change, made.gain) / 32), enough / 2);
     }
-    return FAIL(self->pool->ctx, PPR_ERROR_LIMIT,
-                "episodes last too long for their values to be found; lower the discount");
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A depth-first search. Finished states fill `order` from the front, and the stack is its back. */
-void ppr_order_by_successors(const ppr_mdp *mdp, double least, uint32_t *order, uint32_t *scratch) {
+void ppr_replan_order(const ppr_mdp *mdp, uint32_t *order, uint32_t *scratch) {
     const uint32_t states = mdp->states;
     uint32_t *row_of = memset(scratch, 0xFF, states * sizeof *scratch);
     uint32_t finished = 0;
@@ -19,7 +19,7 @@ void ppr_order_by_successors(const ppr_mdp *mdp, double least, uint32_t *order, 
             const uint32_t end =
                 ppr_mdp_ends(mdp, state) ? 0 : mdp->first[(size_t)(state + 1) * mdp->actions];
             uint32_t row = row_of[state];
-            while (row < end && (mdp->probability[row] < least || mdp->next[row] == states ||
+            while (row < end && (mdp->probability[row] == 0 || mdp->next[row] == states ||
                                  row_of[mdp->next[row]] != PPR_NONE)) {
                 row++;
             }
@@ -34,10 +34,6 @@ void ppr_order_by_successors(const ppr_mdp *mdp, double least, uint32_t *order, 
             }
         }
     }
-}
-
-void ppr_replan_order(const ppr_mdp *mdp, uint32_t *order, uint32_t *scratch) {
-    ppr_order_by_successors(mdp, 0, order, scratch);
 }
 
 uint32_t ppr_replan(const ppr_mdp *mdp, const uint32_t *order, double tolerance,
