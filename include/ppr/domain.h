@@ -65,6 +65,10 @@ typedef struct ppr_domain_options {
     uint32_t actions;     /**< How many actions. */
     int32_t noise;        /**< A @ref ppr_noise. Learners are never told. */
     uint32_t reserved;    /**< Must be 0. */
+    /** Numbers that describe each state, such as its coordinates, at
+     *  `state * state_feature_count + feature`; or NULL. `seapot` watches them for changes. */
+    const double *state_features;
+    uint64_t state_feature_count; /**< How many each state has, to @ref PPR_MAX_VARIABLES. */
 } ppr_domain_options;
 
 /** Fills in the defaults. Pass `sizeof *options` as @p size. */
@@ -181,6 +185,11 @@ PPR_API int32_t ppr_domain_available(const ppr_domain *domain, uint32_t state, u
 
 /** The variables that make up a state, or NULL. The domain owns them. */
 PPR_API const ppr_variables *ppr_domain_variables(const ppr_domain *domain);
+
+/** The features of @p state, or NULL if there are none; and how many, unless @p count is NULL. The
+ *  domain owns them. */
+PPR_API const double *ppr_domain_state_features(const ppr_domain *domain, uint32_t state,
+                                                uint32_t *count);
 
 /** An action's name, or its number if it has none; NULL if out of range. The domain owns it. */
 PPR_API const char *ppr_domain_action_name(const ppr_domain *domain, uint32_t action);

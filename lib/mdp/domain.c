@@ -51,6 +51,14 @@ const ppr_variables *ppr_domain_variables(const ppr_domain *domain) {
     return domain != nullptr ? domain->variables : nullptr;
 }
 
+const double *ppr_domain_state_features(const ppr_domain *domain, uint32_t state, uint32_t *count) {
+    const uint32_t width = state < ppr_domain_states(domain) ? domain->state_feature_count : 0;
+    if (count != nullptr) {
+        *count = width;
+    }
+    return width > 0 ? &domain->state_features[(size_t)state * width] : nullptr;
+}
+
 const char *ppr_domain_action_name(const ppr_domain *domain, uint32_t action) {
     return action < ppr_domain_actions(domain) ? domain->action_names.items[action] : nullptr;
 }

@@ -37,6 +37,8 @@ struct ppr_domain {
     uint32_t start_count;
     const uint32_t *start_state; /* Those of positive chance, in rising order. */
     const double *start_chance;
+    uint32_t state_feature_count;
+    const double *state_features; /* At state * state_feature_count + feature; null if none. */
 
     const uint8_t *available; /* For each pair; null if all are. */
     const uint8_t *terminal;  /* For each state; null if none is. It overrides `available`. */

@@ -115,6 +115,29 @@ static ppr_status set_starts(ppr_domain *domain, const double *starts) {
     return PPR_OK;
 }
 
+static ppr_status set_state_features(ppr_domain *domain, const ppr_domain_options *options) {
+    ppr_pool *pool = &domain->handle.pool;
+    if (options->state_feature_count == 0) {
+        return PPR_OK;
+    }
+    REQUIRE(pool->ctx, options->state_features);
+    TRY(ppr_check_limit(pool->ctx, "state features", options->state_feature_count,
+                        PPR_MAX_VARIABLES));
+    const uint32_t width = (uint32_t)options->state_feature_count;
+    const size_t count = ppr_times(domain->states, width);
+    domain->state_feature_count = width;
+    domain->state_features = COPY(pool, options->state_features, count);
+    TRY(ppr_pool_check(pool));
+    for (size_t i = 0; i < count; i++) {
+        if (!(fabs(options->state_features[i]) <= PPR_MAX_REWARD)) {
+            return INVALID(pool->ctx, "feature %zu of %s is %g; it must be within %g of 0",
+                           i % width, ppr_state_label(domain, (uint32_t)(i / width)).text,
+                           options->state_features[i], PPR_MAX_REWARD);
+        }
+    }
+    return PPR_OK;
+}
+
 /* Allows what `available` does, if given, and what `source` does otherwise. */
 static ppr_status copy_mask(ppr_domain *domain, const uint8_t *available,
                             const ppr_domain *source) {
@@ -138,6 +161,7 @@ static ppr_status define(ppr_domain *bare, const ppr_domain_options *options) {
     bare->variables = ppr_retain(options->variables);
     TRY(set_names(bare, options));
     TRY(set_starts(bare, options->starts));
+    TRY(set_state_features(bare, options));
     return options->available != nullptr ? copy_mask(bare, options->available, bare) : PPR_OK;
 }
 
