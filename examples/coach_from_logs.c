@@ -138,6 +138,18 @@ static ppr_tasks *read_trial(ppr_context *context, settings *set) {
     return everyone;
 }
 
+static uint32_t find_person(const ppr_tasks *everyone, const char *id) {
+    uint32_t task = ppr_tasks_find(everyone, id);
+    if (task == PPR_NONE) { /* Data frames save 7 as 7.0. */
+        task = ppr_tasks_find(everyone, cli_format("%s.0", id));
+    }
+    if (task == PPR_NONE) {
+        cli_fail("--new: nobody has the id '%s'; the first id is '%s'", id,
+                 ppr_tasks_name(everyone, 0));
+    }
+    return task;
+}
+
 /* Everyone with a log, but the newcomer. */
 static ppr_tasks *choose_sources(ppr_tasks *everyone, uint32_t newcomer) {
     uint32_t *chosen = cli_allocate(ppr_tasks_count(everyone), sizeof *chosen);
@@ -160,11 +172,7 @@ int main(int argc, char **argv) {
     read_flags(argc, argv, &set);
     ppr_context *context = cli_start(set.threads);
     ppr_tasks *everyone = read_trial(context, &set);
-    const uint32_t newcomer = set.newcomer ? ppr_tasks_find(everyone, set.newcomer) : PPR_NONE;
-    if (set.newcomer != nullptr && newcomer == PPR_NONE) {
-        cli_fail("--new: nobody has the id '%s'; the first id is '%s'", set.newcomer,
-                 ppr_tasks_name(everyone, 0));
-    }
+    const uint32_t newcomer = set.newcomer ? find_person(everyone, set.newcomer) : PPR_NONE;
     if (ppr_domain_actions(ppr_tasks_domain(everyone)) < 2) {
         cli_fail("column '%s' has just one action, so there is nothing to compare",
                  set.trial.action);

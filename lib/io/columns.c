@@ -80,6 +80,13 @@ ppr_status ppr_read_nominal(ppr_pool *pool, const ppr_column *column, ppr_label_
     return ppr_codes_as_values(pool, codes, column->sheet->rows, &readings->values);
 }
 
+/* An accountant's negative, (2) or 2-, or a lone mark for a missing number. */
+static bool stands_for_number(const char *word) {
+    const size_t length = strlen(word);
+    const bool marked = word[0] == '(' || word[length - 1] == '-' || length == 1;
+    return marked && strspn(word, "0123456789.,()- ") == length;
+}
+
 ppr_status ppr_read_variable(ppr_pool *pool, const ppr_column *column,
                              const ppr_csv_options *options, bool lenient, ppr_readings *readings) {
     for (uint32_t i = 0; i < options->nominal_count; i++) {
@@ -93,7 +100,8 @@ ppr_status ppr_read_variable(ppr_pool *pool, const ppr_column *column,
         return ppr_column_numbers(pool, column, &readings->values);
     }
     const char *word = ppr_cell(column, census.first_word);
-    const bool stray = census.numbers >= (census.words == 1 ? 3 : 9ULL * census.words);
+    const bool stray = census.numbers >= (census.words == 1 ? 3 : 9ULL * census.words) ||
+                       (census.numbers > 0 && stands_for_number(word));
     if (stray && !ppr_is_word(word, "true") && !ppr_is_word(word, "false")) {
         const bool noted = lenient && options->note != nullptr;
         const ppr_status status =

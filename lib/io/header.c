@@ -1,6 +1,7 @@
 /* Finding a table's header row and separator from the columns that are asked for. */
 #include "base/context.h"
 #include "base/text.h"
+#include "io/fold.h"
 #include "io/sheet.h"
 
 constexpr uint32_t LAST_HEADER_LINE = 50;
@@ -12,27 +13,23 @@ typedef struct candidate {
     char separator;
 } candidate;
 
-static const char *skip_gaps(const char *text) {
-    for (;;) {
-        if (text[0] == '\xC2' && text[1] == '\xA0') {
-            text += 2;
-        } else if (*text == ' ' || *text == '_' || *text == '.' || *text == '-' || *text == '\n' ||
-                   *text == '\r') {
-            text++;
-        } else {
-            return text;
-        }
+static unsigned next_letter(const char **text) {
+    unsigned code = ' ';
+    while (code == ' ' || code == '_' || code == '.' || code == '-' || code == '\n' ||
+           code == '\r') {
+        code = ppr_fold(text);
     }
+    return code;
 }
 
 bool ppr_same_heading(const char *a, const char *b) {
-    for (;; a++, b++) {
-        a = skip_gaps(a);
-        b = skip_gaps(b);
-        if (*a == '\0' || ppr_lower(*a) != ppr_lower(*b)) {
-            return *a == *b;
+    for (unsigned letter = 1; letter != 0;) {
+        letter = next_letter(&a);
+        if (letter != next_letter(&b)) {
+            return false;
         }
     }
+    return true;
 }
 
 /* The field that has a column's name, exactly if any does. *twin is another as good. */

@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "base/sort.h"
+#include "io/fold.h"
 
 typedef struct ppr_spelling {
     uint32_t rows;
@@ -28,7 +29,7 @@ static size_t plain_length(const char *text) {
 
 static ppr_status make_key(ppr_labels *labels, const char *text, size_t *length) {
     size_t end = plain_length(text);
-    TRY(GROW(labels->pool, labels->key, end + 1));
+    TRY(GROW(labels->pool, labels->key, 2 * end + 1));
     if (holds_values(labels) && (ppr_is_word(text, "true") || ppr_is_word(text, "false"))) {
         labels->key[0] = ppr_is_word(text, "true") ? '1' : '0';
         *length = 1;
@@ -36,13 +37,13 @@ static ppr_status make_key(ppr_labels *labels, const char *text, size_t *length)
     }
     end -= end > 1 && text[end - 1] == '.' && text[end - 2] != '.'; /* As typed after a word. */
     size_t used = 0;
-    for (size_t at = 0; at < end; at++) {
-        const bool no_break = text[at] == '\xC2' && text[at + 1] == '\xA0';
-        at += no_break;
-        if (!no_break && text[at] != ' ' && text[at] != '\r') {
-            labels->key[used++] = ppr_lower(text[at]);
-        } else if (text[at] != '\r' && (used == 0 || labels->key[used - 1] != ' ')) {
-            labels->key[used++] = ' ';
+    for (const char *at = text; at < text + end;) {
+        const unsigned code = ppr_fold(&at);
+        if (code >= 0x80) {
+            labels->key[used++] = (char)(0x80U | code >> 6U);
+            labels->key[used++] = (char)(0x80U | (code & 0x3FU));
+        } else if (code != '\r' && (code != ' ' || used == 0 || labels->key[used - 1] != ' ')) {
+            labels->key[used++] = (char)code;
         }
     }
     *length = used;

@@ -251,6 +251,10 @@ static const struct {
 } label_cases[] = {
     {PPR_VALUES, "WORK|work|work|work.|at  home|At home|At home|NA|?", "At home, work"},
     {PPR_VALUES, "1.0|True|1|1.0|0.0|b|10|2", "0, 1, 10, 2, b"},
+    {PPR_NAMES, "Büro|BÜRO|Büro|BU\u0308RO|Buro|дом|ДОМ|дом|家|宅", "Büro, Buro, дом, 家, 宅"},
+    {PPR_NAMES,
+     "àåçëïñöùýÿ|àåçëïñöùýÿ|a\u0300a\u030Ac\u0327e\u0308i\u0308n\u0303o\u0308u\u0300y\u0301y\u0308",
+     "àåçëïñöùýÿ"},
     {PPR_CODES, "10|2.0|01", "2, 01, 10"},
     {PPR_NAMES, "08938953|8938953|525e5427|1e3|1000|NA|",
      "08938953, 8938953, 525e5427, 1e3, 1000, NA"},

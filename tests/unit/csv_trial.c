@@ -222,6 +222,7 @@ static const char *const bad_logs[][2] = {
     {"p,1,a,1,wait,0\nNA,2,a,1,wait,0\n", "line 3, column 'id': the value is missing"},
     {"p,1,a,2,wait,0\n", "line 2, column 'free': '2' is not a yes or a no"},
     {"p,1,a,1,wait,lots\n", "line 2, column 'gain': 'lots' is not a finite number"},
+    {"p,1,2,1,wait,0\np,2,(3),1,wait,0\n", "line 3, column 'place': '(3)' is not a number"},
     {"p,1,a,1,go,0\n", "no row has the idle action 'wait'; the actions are go"},
     {"p,1,a,1,,0\n", "the action is missing"},
     {"p,1,a,,wait,0\n", "every row was left out"},
