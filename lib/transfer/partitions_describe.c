@@ -75,7 +75,9 @@ static bool fits(const box *grown, uint32_t face, uint32_t shift) {
     return all;
 }
 
-static void extend(box *grown, const ppr_definition *variable, uint32_t stride, uint8_t *chosen) {
+/* Adds whichever later levels of a variable fit, and returns how many the box then has. */
+static uint32_t extend(box *grown, const ppr_definition *variable, uint32_t stride,
+                       uint8_t *chosen) {
     uint32_t *states = grown->outline->box;
     const uint32_t face = grown->size;
     const uint32_t first = states[0] / stride % variable->levels;
@@ -98,6 +100,7 @@ static void extend(box *grown, const ppr_definition *variable, uint32_t stride, 
             count++;
         }
     }
+    return count;
 }
 
 /* Writes the levels chosen for a variable, from `first` on, which are not all of them. */
@@ -136,9 +139,8 @@ static void write_box(ppr_writer *writer, box *grown) {
         uint8_t *chosen = grown->outline->chosen;
         const uint32_t face = grown->size;
         stride /= variable->levels;
-        extend(grown, variable, stride, chosen);
         const uint32_t first = corner / stride % variable->levels;
-        const uint32_t count = grown->size / face;
+        const uint32_t count = extend(grown, variable, stride, chosen);
         if (count < variable->levels) {
             ppr_write(writer, joint);
             write_levels(writer, domain->variables, i, chosen, first, count);

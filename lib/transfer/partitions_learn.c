@@ -15,7 +15,8 @@ typedef struct source {
     const double *features;
     const uint32_t *policy;
     uint32_t index;
-    uint32_t row; /* Sources with equal features share a row of the training table. */
+    uint32_t row;     /* Sources with equal features share a row of the training table. */
+    uint32_t row_end; /* The first source of the next row. */
 } source;
 
 typedef struct worker {
@@ -64,6 +65,10 @@ static ppr_status read_sources(learning *work, ppr_tasks *tasks, const ppr_tree_
         }
         sources[i].row = row_count - 1;
     }
+    for (uint32_t i = count, end = count; i-- > 0;) {
+        end = sources[i].row == sources[end - 1].row ? end : i + 1;
+        sources[i].row_end = end;
+    }
     work->sources = sources;
     work->source_count = count;
     return ppr_training_prepare(&work->pool, words, rows, row_count, PPR_NONE, count,
@@ -74,18 +79,22 @@ static ppr_status read_sources(learning *work, ppr_tasks *tasks, const ppr_tree_
 static uint32_t gather_cases(const learning *work, worker *self, const uint32_t *votes) {
     ppr_case *cases = self->fitter.cases;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < work->source_count; i++) {
+    for (uint32_t i = 0, end = 0; i < work->source_count; i = end) {
         const uint32_t vote = votes[i];
+        const uint32_t row = work->sources[i].row;
+        const uint32_t row_end = work->sources[i].row_end;
+        for (end = i + 1; end < row_end && votes[end] == vote;) {
+            end++;
+        }
         if (vote == PPR_NONE) {
             continue;
         }
-        const uint32_t row = work->sources[i].row;
         const uint32_t last = self->place[vote];
         if (last < count && cases[last].row == row && cases[last].label == vote) {
-            cases[last].weight++;
+            cases[last].weight += end - i;
         } else {
             self->place[vote] = count;
-            cases[count++] = (ppr_case){1, row, vote};
+            cases[count++] = (ppr_case){end - i, row, vote};
         }
     }
     return count;
@@ -117,8 +126,11 @@ static ppr_status fit_block(ppr_context *ctx, void *data, size_t block, uint32_t
     const size_t first = block * BLOCK;
     const size_t count = work->states - first < BLOCK ? work->states - first : BLOCK;
     for (size_t i = 0; i < sources; i++) {
+        const uint32_t *policy = work->sources[i].policy + first;
+        uint32_t *votes = self->votes + i;
+        __builtin_prefetch(policy + (first + 2ULL * BLOCK <= work->states ? 2 * BLOCK - 1 : 0));
         for (size_t state = 0; state < count; state++) {
-            self->votes[state * sources + i] = work->sources[i].policy[first + state];
+            votes[state * sources] = policy[state];
         }
     }
     const ppr_tree **trees = work->tree_at + first;

@@ -43,20 +43,25 @@ static const ppr_keyed *list_classes(ppr_fitter *fitter, const ppr_site *site, u
     double *by_class = fitter->by_class;
     ppr_keyed *keys = fitter->keys;
     uint32_t found = 0;
-    const bool few = classes <= site->end - site->begin + 16;
-    for (uint32_t i = site->begin; i < site->end; i++) {
-        const ppr_case *item = &fitter->cases[i];
-        if (!few && by_class[item->label] == 0 && item->weight > 0) {
+    const ppr_case *end = fitter->cases + site->end;
+    if (classes <= site->end - site->begin + 16) {
+        ppr_add_cases(by_class, fitter->cases + site->begin, site->end - site->begin, nullptr, 0);
+        for (uint32_t label = 0; label < classes; label++) {
+            if (by_class[label] > 0) {
+                keys[found++].key = label;
+            }
+        }
+        *count = found;
+        return keys;
+    }
+    for (const ppr_case *item = fitter->cases + site->begin; item < end; item++) {
+        if (by_class[item->label] == 0 && item->weight > 0) {
             keys[found++].key = item->label;
         }
         by_class[item->label] += item->weight;
     }
-    for (uint32_t label = 0; few && label < classes; label++) {
-        keys[found].key = label;
-        found += by_class[label] > 0;
-    }
     *count = found;
-    return few ? keys : ppr_sort_keyed(keys, fitter->spare_keys, found, 27);
+    return ppr_sort_keyed(keys, fitter->spare_keys, found, 27);
 }
 
 ppr_status ppr_weigh_node(ppr_fitter *fitter, uint32_t node) {

@@ -116,6 +116,26 @@ typedef struct ppr_side {
     bool moved;
 } ppr_side;
 
+/* Adds each case's weight to cells[code[row] * classes + label], or with no `code` to cells[label].
+ * Cells are looked up four at a time, or else each look-up waits for the sum before it. */
+static inline void ppr_add_cases(double *cells, const ppr_case *cases, uint32_t count,
+                                 const uint32_t *code, uint32_t classes) {
+    for (uint32_t first = 0; first < count; first += 4) {
+        double *cell[4];
+        double weight[4];
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < 4; i++) {
+            const ppr_case *item = &cases[first + i < count ? first + i : first];
+            cell[i] = &cells[(code != nullptr ? code[item->row] * classes : 0) + item->label];
+            weight[i] = first + i < count ? item->weight : 0;
+        }
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < 4; i++) {
+            *cell[i] += weight[i];
+        }
+    }
+}
+
 /* A stable sort by keys of at most `bits` bits. Returns whichever array has the result. */
 ppr_keyed *ppr_sort_keyed(ppr_keyed *items, ppr_keyed *spare, uint32_t count, uint32_t bits);
 

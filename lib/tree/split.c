@@ -44,7 +44,7 @@ static inline double gain_of(const sample *s, double before, double after) {
 
 /* Cases that lack the value count as one more branch. */
 static double ratio_of(const sample *s, double gain, const branching *sums) {
-    const double absent = fmax(s->weight - sums->known, 0);
+    const double absent = s->weight - sums->known;
     const double information = term(s, s->weight) - sums->branch_terms - term(s, absent);
     return information < PPR_TREE_TIE ? 0 : gain * s->weight / information;
 }
@@ -67,17 +67,16 @@ static branching tally_in_table(const sample *s, const ppr_feature *feature, uin
     double *cells = s->fitter->cells;
     double *by_class = s->fitter->by_class;
     branching sums = {};
-    for (uint32_t i = 0; i < s->count; i++) {
-        cells[feature->code[s->cases[i].row] * classes + s->cases[i].label] += s->cases[i].weight;
-    }
+    ppr_add_cases(cells, s->cases, s->count, feature->code, classes);
     for (uint32_t code = 0; code < feature->levels; code++, cells += classes) {
         double weight = 0;
         for (uint32_t i = 0; i < s->portion_count; i++) {
             const uint32_t label = s->portions[i].label;
-            weight += cells[label];
-            by_class[label] += cells[label];
-            sums.cell_terms += term(s, cells[label]);
+            const double cell = cells[label];
             cells[label] = 0;
+            weight += cell;
+            by_class[label] += cell;
+            sums.cell_terms += term(s, cell);
         }
         add_branch(s, &sums, weight);
     }

@@ -201,7 +201,7 @@ int main(int argc, char **argv) {
     check(ppr_context_new(nullptr, &context));
     tree_per_state(folder, "states", 160, 4, 20);
     one_tree(folder, "rows", 100000, 0);
-    one_tree(folder, "rows-missing", 100000, 5);
+    one_tree(folder, "rows-missing", 30000, 5);
     tree_per_state(nullptr, "states-large", 1000, 10, 1);
     ppr_context_free(context);
 }

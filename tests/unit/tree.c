@@ -145,6 +145,32 @@ START_TEST(deep_trees_and_many_classes_are_learned_exactly) {
 }
 END_TEST
 
+START_TEST(the_one_feature_that_matters_is_found_among_a_thousand) {
+    constexpr uint32_t WIDTH = 1001;
+    static double rows[100][WIDTH];
+    const char *const labels[] = {"no", "yes"};
+    uint64_t seed = 1;
+    ppr_variables *columns = nullptr;
+    ppr_tree *tree = nullptr;
+    OK(ppr_variables_new(ctx, &columns));
+    for (uint32_t column = 0; column < WIDTH; column++) {
+        const char *name = format("x%u", column);
+        OK(column % 2 ? ppr_variables_add_numeric(columns, name, nullptr, 0, 0)
+                      : ppr_variables_add_nominal(columns, name, labels, 2, 0));
+        for (size_t row = 0; row < COUNT(rows); row++) {
+            rows[row][column] =
+                column + 1 < WIDTH ? draw(&seed, column % 2 ? 10 : 2) : rows[row][777] > 4;
+        }
+    }
+    OK(ppr_tree_fit(ctx, columns, WIDTH - 1, (double *)rows, COUNT(rows), nullptr, &tree));
+    WHOLE_TEXT(text, ppr_tree_text, tree);
+    CONTAINS(text, "x777 <= 4: no (");
+    ck_assert_uint_eq(ppr_tree_nodes(tree), 3);
+    ppr_tree_free(tree);
+    ppr_variables_free(columns);
+}
+END_TEST
+
 START_TEST(labels_stay_text_in_dot) {
     const char *const labels[] = {"say \"hi\"]; x", "`a` \\N\nb &lt;\\"};
     const double rows[] = {0, 0, 0, 0, 1, 1, 1, 1};
@@ -177,5 +203,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_missing_value_goes_down_every_branch);
     tcase_add_test(tests, bad_tables_are_refused);
     tcase_add_loop_test(tests, deep_trees_and_many_classes_are_learned_exactly, 0, 3);
+    tcase_add_test(tests, the_one_feature_that_matters_is_found_among_a_thousand);
     tcase_add_test(tests, labels_stay_text_in_dot);
 }
