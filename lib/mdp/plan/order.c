@@ -86,7 +86,7 @@ typedef struct search {
     ppr_planner *planner;
     source *sources;
     uint32_t source_count;
-    uint8_t *seen;
+    bool *seen;
     uint32_t count; /* How many states are in the order so far. */
 } search;
 
@@ -175,7 +175,7 @@ static void spread(search *self) {
 
 ppr_status ppr_planner_order(ppr_planner *self) {
     const ppr_mdp *mdp = &self->mdp;
-    search found = {.planner = self, .seen = NEW(self->pool, uint8_t, mdp->states)};
+    search found = {.planner = self, .seen = NEW(self->pool, bool, mdp->states)};
     TRY(ppr_pool_check(self->pool));
     TRY(find_sources(&found));
     if (found.source_count > 0 &&
