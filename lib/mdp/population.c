@@ -42,7 +42,7 @@ static ppr_status fit_scales(ppr_pool *scratch, ppr_population *self) {
 static void add_baseline(const ppr_population *self, const ppr_experience *log, double *baselines) {
     double sum = 0;
     double count = 0;
-    for (uint32_t i = 0; i < ppr_experience_count(log); i++) {
+    for (uint32_t i = 0; i < log->pair_count; i++) {
         const ppr_pair_counts *pair = &log->pairs[i];
         const double weight = self->scale[pair->state] > 0 ? (double)pair->rewards : 0;
         sum += weight * ppr_population_residual(self, pair);
@@ -109,7 +109,7 @@ static void add_cell(moments *sums, cell c) {
 
 static void add_log(const ppr_population *self, const ppr_experience *log, cell *cells,
                     moments *sums) {
-    for (uint32_t i = 0; i < ppr_experience_count(log); i++) {
+    for (uint32_t i = 0; i < log->pair_count; i++) {
         const ppr_pair_counts *pair = &log->pairs[i];
         const double scale = self->scale[pair->state];
         if (pair->rewards > 0 && scale > 0) {
@@ -122,7 +122,7 @@ static void add_log(const ppr_population *self, const ppr_experience *log, cell 
             sums->within_freedom += count - 1;
         }
     }
-    for (uint32_t i = 0; i < ppr_experience_count(log); i++) {
+    for (uint32_t i = 0; i < log->pair_count; i++) {
         cell *c = &cells[log->pairs[i].state];
         if (c->actions > 0) {
             add_cell(sums, *c);
@@ -175,7 +175,7 @@ static ppr_status fit_correlations(ppr_pool *scratch, ppr_population *self, log_
     agreement *pairs = NEW(scratch, agreement, self->pooled.pair_count);
     TRY(ppr_pool_check(scratch));
     for (size_t task = 0; task < all.count; task++) {
-        for (uint32_t i = 0; i < ppr_experience_count(all.items[task]); i++) {
+        for (uint32_t i = 0; i < all.items[task]->pair_count; i++) {
             const ppr_pair_counts *pair = &all.items[task]->pairs[i];
             agreement *a = &pairs[pooled_index(self, pair)];
             a->moves_squared += (double)pair->moves * (double)pair->moves;
@@ -206,7 +206,21 @@ static ppr_status fit_correlations(ppr_pool *scratch, ppr_population *self, log_
     return PPR_OK;
 }
 
-static ppr_status fit(ppr_pool *scratch, ppr_population *self, log_list all) {
+static ppr_status fit(ppr_pool *pool, ppr_pool *scratch, ppr_population *self,
+                      const ppr_experience *const *logs, size_t count) {
+    const ppr_experience **present = NEW(scratch, const ppr_experience *, count);
+    TRY(ppr_pool_check(scratch));
+    log_list all = {.items = present};
+    for (size_t task = 0; task < count; task++) {
+        if (logs[task] != nullptr) {
+            present[all.count++] = logs[task];
+            TRY(ppr_experience_merge(pool, &self->pooled, logs[task]));
+        }
+    }
+    self->mean = NEW(pool, double, self->pooled.pair_count);
+    self->correlation = NEW(pool, double, self->pooled.pair_count);
+    self->scale = NEW(pool, double, self->domain->states);
+    TRY(ppr_pool_check(pool));
     TRY(fit_scales(scratch, self));
     TRY(fit_means(scratch, self, all));
     TRY(fit_variances(scratch, self, all));
@@ -217,17 +231,8 @@ ppr_status ppr_population_fit(ppr_pool *pool, const ppr_domain *domain,
                               const ppr_experience *const *logs, size_t count,
                               ppr_population *population) {
     *population = (ppr_population){.domain = domain->bare};
-    for (size_t task = 0; task < count; task++) {
-        if (logs[task] != nullptr) {
-            TRY(ppr_experience_merge(pool, &population->pooled, logs[task]));
-        }
-    }
-    population->mean = NEW(pool, double, population->pooled.pair_count);
-    population->correlation = NEW(pool, double, population->pooled.pair_count);
-    population->scale = NEW(pool, double, domain->states);
-    TRY(ppr_pool_check(pool));
     ppr_pool scratch = {.ctx = pool->ctx};
-    const ppr_status status = fit(&scratch, population, (log_list){logs, count});
+    const ppr_status status = fit(pool, &scratch, population, logs, count);
     ppr_pool_clear(&scratch);
     return status;
 }
