@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/sized.h"
+#include "learn/methods.h"
 #include "learn/run.h"
 #include "mdp/world.h"
 #include "transfer/tasks.h"
@@ -30,7 +31,9 @@ typedef struct arena {
     uint32_t first; /* The batch. */
     uint32_t size;
     ppr_optimum **optima;
-    uint32_t method; /* The one being run. */
+    uint32_t rounds; /* The most runs on one target. */
+    uint32_t method; /* The one being run, and how many of its runs are played together. */
+    uint32_t lanes;
 } arena;
 
 void ppr_experiment_options_init(ppr_experiment_options *options, size_t size) {
@@ -55,53 +58,76 @@ static ppr_status solve_target(ppr_context *ctx, void *data, size_t index, uint3
     return PPR_OK;
 }
 
-static ppr_status play_run(ppr_context *ctx, const arena *self, uint32_t target, size_t run) {
+/* Runs that one job plays. */
+typedef struct group {
+    uint32_t count;
+    size_t index[PPR_LANES];
+    ppr_random random[PPR_LANES];
+    ppr_run run[PPR_LANES];
+} group;
+
+static ppr_status add_run(ppr_context *ctx, const arena *self, size_t run, group *runs) {
     const ppr_experiment_options *options = &self->experiment->options;
     const ppr_results *results = &self->experiment->results[self->method];
     const ppr_library *library = self->libraries[self->method];
+    const uint32_t target = (uint32_t)(run % self->target_count);
     const uint64_t seed = ppr_seed_split(options->seed, run);
     /* By the method's name, not its place, so that adding a method changes no other's results. */
     const uint64_t key = ppr_hash(library->resolved, strlen(library->resolved), 0);
-    ppr_learner *learner = nullptr;
-    TRY(ppr_learner_new(ctx, library, ppr_tasks_features(self->targets, target),
-                        ppr_seed_split(seed, key), &learner));
-    ppr_random random = ppr_random_start(seed);
-    const ppr_run plan = {
+    const uint32_t i = runs->count++;
+    runs->index[i] = run;
+    runs->random[i] = ppr_random_start(seed);
+    runs->run[i] = (ppr_run){
         .world = self->targets->items[target].model,
-        .random = &random,
+        .random = &runs->random[i],
         .optimum = self->optima[target - self->first],
         .episodes = options->episodes,
         .returns = &results->measures[PPR_MEASURE_RETURN][run * options->episodes],
         .regrets = &results->measures[PPR_MEASURE_REGRET][run * options->episodes],
     };
-    const ppr_status status = ppr_learner_play(learner, &plan);
-    results->steps[run] = learner->last_id;
-    ppr_learner_free(learner);
-    return status;
+    return ppr_learner_new(ctx, library, ppr_tasks_features(self->targets, target),
+                           ppr_seed_split(seed, key), &runs->run[i].learner);
 }
 
-static ppr_status run_one(ppr_context *ctx, void *data, size_t index, uint32_t) {
+/* The batch's runs are taken target by target, so that those played together share a world. */
+static ppr_status run_group(ppr_context *ctx, void *data, size_t index, uint32_t) {
     const arena *self = data;
-    const uint32_t target = self->first + (uint32_t)(index % self->size);
-    const size_t run = target + index / self->size * self->target_count;
-    if (run < self->experiment->options.runs) {
-        TRY_AT(ctx, play_run(ctx, self, target, run), "'%s' on target '%s'",
-               self->experiment->results[self->method].method, self->targets->names.items[target]);
+    const ppr_results *results = &self->experiment->results[self->method];
+    group runs = {};
+    ppr_status status = PPR_OK;
+    uint32_t failed = 0;
+    for (size_t item = index * self->lanes; status == PPR_OK && item < (index + 1) * self->lanes;
+         item++) {
+        const size_t run =
+            self->first + item / self->rounds + item % self->rounds * self->target_count;
+        if (item / self->rounds < self->size && run < self->experiment->options.runs) {
+            failed = runs.count;
+            status = add_run(ctx, self, run, &runs);
+        }
     }
+    status = status == PPR_OK ? ppr_play(runs.run, runs.count, &failed) : status;
+    for (uint32_t i = 0; i < runs.count && runs.run[i].learner != nullptr; i++) {
+        results->steps[runs.index[i]] = runs.run[i].learner->last_id;
+        ppr_learner_free(runs.run[i].learner);
+    }
+    TRY_AT(ctx, status, "'%s' on target '%s'", results->method,
+           self->targets->names.items[runs.index[failed] % self->target_count]);
     return PPR_OK;
 }
 
 static ppr_status run_batch(ppr_context *ctx, arena *self) {
     TRY(ppr_parallel(ctx, "solving targets", self->size, ppr_workers(ctx, self->size), solve_target,
                      self));
-    const size_t rounds = (self->experiment->options.runs - 1) / self->target_count + 1;
+    self->rounds = (self->experiment->options.runs - 1) / self->target_count + 1;
     for (self->method = 0; self->method < self->experiment->methods; self->method++) {
         ppr_results *results = &self->experiment->results[self->method];
         const bool shared = self->thread_safe &&
                             (self->libraries[self->method]->method->flags & PPR_METHOD_THREAD_SAFE);
+        self->lanes = self->libraries[self->method]->method == &ppr_method_q ? PPR_LANES : 1;
+        const size_t groups = ((size_t)self->rounds * self->size - 1) / self->lanes + 1;
         const double start = ppr_now();
-        TRY(ppr_parallel(ctx, results->method, rounds * self->size,
-                         shared ? ppr_workers(ctx, rounds * self->size) : 1, run_one, self));
+        TRY(ppr_parallel(ctx, results->method, groups, shared ? ppr_workers(ctx, groups) : 1,
+                         run_group, self));
         results->seconds += ppr_now() - start;
     }
     return PPR_OK;
@@ -110,7 +136,7 @@ static ppr_status run_batch(ppr_context *ctx, arena *self) {
 static uint32_t batch_size(const ppr_context *ctx, const ppr_domain *domain) {
     constexpr double BYTES = 256e6;
     const double each =
-        8.0 * domain->states * (fmin((double)domain->horizon, 1e4) + domain->actions);
+        4e6 + 8.0 * domain->states * (fmin((double)domain->horizon, 1e4) + domain->actions);
     return (uint32_t)fmax(fmin(BYTES / each, 1024), ctx->options.threads);
 }
 

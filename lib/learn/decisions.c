@@ -1,6 +1,6 @@
 /* Keeping decisions open until their outcomes are whole, however late or out of order. */
 #include "base/sized.h"
-#include "learn/learner.h"
+#include "learn/step.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -53,31 +53,20 @@ ppr_status ppr_learner_learn(ppr_learner *learner, const ppr_transition *transit
 }
 
 /* Learns from what has arrived of a decision, and frees its slot. */
-static ppr_status close_decision(ppr_learner *learner, ppr_open_decision *slot,
-                                 ppr_transition transition) {
+ALWAYS_INLINE ppr_status close_decision(ppr_learner *learner, ppr_open_decision *slot,
+                                        ppr_transition transition, ppr_known known) {
     if (transition.ending == PPR_TERMINAL && transition.next_state == PPR_NONE) {
         transition.next_state = PPR_END;
     }
-    TRY(ppr_learner_learn(learner, &transition));
+    TRY(ppr_learn(learner, &transition, known));
     slot->id = 0;
     learner->pending--;
     return PPR_OK;
 }
 
-ppr_status ppr_learner_count(ppr_learner *learner, uint32_t action) {
-    const uint64_t id = learner->last_id + 1;
-    if (id > learner->expired + learner->rules.window) {
-        const uint64_t oldest = id - learner->rules.window;
-        ppr_open_decision *slot = &learner->ring[oldest & learner->ring_mask];
-        if (slot->id == oldest) {
-            TRY(close_decision(learner, slot, slot->transition));
-        }
-        learner->expired = oldest;
-    }
-    learner->last_id = id;
-    learner->agent.step++;
-    learner->nudges += action != learner->rules.idle_action;
-    return PPR_OK;
+ppr_status ppr_learner_expire(ppr_learner *learner, uint64_t id) {
+    ppr_open_decision *slot = &learner->ring[id & learner->ring_mask];
+    return slot->id == id ? close_decision(learner, slot, slot->transition, (ppr_known){}) : PPR_OK;
 }
 
 ppr_status ppr_learner_grow_ring(ppr_learner *learner, uint64_t slots) {
@@ -102,13 +91,13 @@ ppr_status ppr_learner_grow_ring(ppr_learner *learner, uint64_t slots) {
     return PPR_OK;
 }
 
-static ppr_status open_decision(ppr_learner *learner, uint32_t state, ppr_decision *made) {
+ALWAYS_INLINE ppr_status open_decision(ppr_learner *learner, uint32_t state, ppr_decision *made) {
     made->id = learner->last_id + 1;
     const uint64_t in_the_way = learner->ring[made->id & learner->ring_mask].id;
     if (in_the_way != 0 && made->id - in_the_way < learner->rules.window) {
         TRY(ppr_learner_grow_ring(learner, made->id - in_the_way + 1));
     }
-    TRY(ppr_learner_count(learner, made->action));
+    TRY(ppr_learner_count(learner, 1, made->action != learner->rules.idle_action));
     learner->ring[made->id & learner->ring_mask] = (ppr_open_decision){
         .id = made->id,
         .transition = {.size = sizeof(ppr_transition),
@@ -123,24 +112,43 @@ static ppr_status open_decision(ppr_learner *learner, uint32_t state, ppr_decisi
     return PPR_OK;
 }
 
-static ppr_status check_ready(const ppr_learner *learner, const ppr_decision *decision) {
+ALWAYS_INLINE ppr_status check_ready(const ppr_learner *learner, const ppr_decision *decision) {
     REQUIRE(nullptr, learner);
-    TRY(ppr_sized_check(learner->agent.context, "ppr_decision", decision));
+    if (decision == nullptr || decision->size != sizeof *decision) {
+        TRY(ppr_sized_check(learner->agent.context, "ppr_decision", decision));
+    }
     return ppr_learner_need_episode(learner);
 }
 
-ppr_status ppr_learner_act(ppr_learner *learner, uint32_t state, const uint8_t *available,
-                           ppr_decision *decision) {
-    TRY(check_ready(learner, decision));
+ALWAYS_INLINE ppr_status hand_out(ppr_context *ctx, ppr_decision *decision, ppr_decision made) {
+    if (decision->size == sizeof made) {
+        *decision = made;
+        return PPR_OK;
+    }
+    const ppr_decision copy = made;
+    return ppr_sized_write(ctx, "ppr_decision", decision, &copy);
+}
+
+ALWAYS_INLINE ppr_status act(ppr_learner *learner, uint32_t state, const uint8_t *available,
+                             ppr_decision *decision, ppr_known known) {
     const ppr_random before = learner->random;
     ppr_decision made = {.size = sizeof made};
-    TRY(ppr_learner_draw(learner, state, available, &made));
+    TRY(ppr_decide(learner, state, available, &made, known));
     const ppr_status status = open_decision(learner, state, &made);
     if (status != PPR_OK) {
         learner->random = before;
         return status;
     }
-    return ppr_sized_write(learner->agent.context, "ppr_decision", decision, &made);
+    return hand_out(learner->agent.context, decision, made);
+}
+
+ppr_status ppr_learner_act(ppr_learner *learner, uint32_t state, const uint8_t *available,
+                           ppr_decision *decision) {
+    TRY(check_ready(learner, decision));
+    /* A bad state takes the general path, which says what is wrong with it. */
+    const bool plain = learner->plain && available == nullptr && state < learner->agent.states &&
+                       !ppr_is_terminal(learner->agent.domain, state);
+    RETURN_SPECIALISED(plain, learner->agent.actions, act, learner, state, available, decision)
 }
 
 ppr_status ppr_learner_record(ppr_learner *learner, uint32_t state, uint32_t action,
@@ -150,10 +158,10 @@ ppr_status ppr_learner_record(ppr_learner *learner, uint32_t state, uint32_t act
     ppr_decision made = {
         .size = sizeof made, .probability = NAN, .action = action, .reason = PPR_REASON_HUMAN};
     TRY(open_decision(learner, state, &made));
-    return ppr_sized_write(learner->agent.context, "ppr_decision", decision, &made);
+    return hand_out(learner->agent.context, decision, made);
 }
 
-static ppr_status check_outcome(const ppr_learner *learner, const ppr_outcome *outcome) {
+ALWAYS_INLINE ppr_status check_outcome(const ppr_learner *learner, const ppr_outcome *outcome) {
     ppr_context *ctx = learner->agent.context;
     if (outcome->id == 0 || outcome->id > learner->last_id) {
         return INVALID(ctx, "there has been no such decision");
@@ -175,7 +183,8 @@ static ppr_status check_outcome(const ppr_learner *learner, const ppr_outcome *o
     return ppr_check_index(ctx, "next state", outcome->next_state, learner->agent.states);
 }
 
-static ppr_status take_outcome(ppr_learner *learner, const ppr_outcome *outcome) {
+ALWAYS_INLINE ppr_status take_outcome(ppr_learner *learner, const ppr_outcome *outcome,
+                                      ppr_known known) {
     ppr_context *ctx = learner->agent.context;
     TRY(check_outcome(learner, outcome));
     if (outcome->id <= learner->expired) {
@@ -193,7 +202,7 @@ static ppr_status take_outcome(ppr_learner *learner, const ppr_outcome *outcome)
                                outcome->parts & PPR_PART_ENDING ? outcome->ending : now.ending);
     const uint32_t arrived = slot->arrived | outcome->parts;
     if (now.ending == PPR_TERMINAL ? !isnan(now.reward) : arrived == PPR_PART_ALL) {
-        TRY(close_decision(learner, slot, now));
+        TRY(close_decision(learner, slot, now, known));
     } else {
         slot->transition = now;
         slot->arrived = arrived;
@@ -203,6 +212,9 @@ static ppr_status take_outcome(ppr_learner *learner, const ppr_outcome *outcome)
     }
     return PPR_OK;
 }
+
+ALWAYS_INLINE ppr_status observe(ppr_learner *learner, const ppr_outcome *outcome){
+    RETURN_SPECIALISED(learner -> plain, learner->agent.actions, take_outcome, learner, outcome)}
 
 ppr_status ppr_learner_observe(ppr_learner *learner, const ppr_outcome *outcome) {
     REQUIRE(nullptr, learner);
@@ -214,6 +226,6 @@ ppr_status ppr_learner_observe(ppr_learner *learner, const ppr_outcome *outcome)
         TRY(ppr_sized_read(ctx, "ppr_outcome", outcome, &resized));
         outcome = &resized;
     }
-    TRY_AT(ctx, take_outcome(learner, outcome), "decision %" PRIu64, outcome->id);
+    TRY_AT(ctx, observe(learner, outcome), "decision %" PRIu64, outcome->id);
     return PPR_OK;
 }

@@ -46,7 +46,7 @@ ppr_status ppr_learner_advise(ppr_learner *learner, uint32_t state, uint32_t *ac
     const ppr_agent *agent = &learner->agent;
     REQUIRE(agent->context, action);
     const ppr_method *method = learner->method;
-    TRY(score(learner, method->advise ? method->advise : method->values, state, learner->by_score));
+    TRY(score(learner, method->advise ? method->advise : method->values, state, learner->scores));
     uint32_t available = 0;
     for (uint32_t other = 0; other < agent->actions; other++) {
         if (ppr_is_available(agent->domain, state, other)) {
@@ -55,7 +55,7 @@ ppr_status ppr_learner_advise(ppr_learner *learner, uint32_t state, uint32_t *ac
         }
     }
     if (available != 1) {
-        *action = ppr_best_action(learner->by_score, agent->actions);
+        *action = ppr_best_action(learner->scores, agent->actions);
     }
     return PPR_OK;
 }

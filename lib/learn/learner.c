@@ -2,6 +2,8 @@
 #include "learn/learner.h"
 
 #include "base/sized.h"
+#include "learn/methods.h"
+#include "learn/q.h"
 
 #include <math.h>
 
@@ -22,6 +24,14 @@ static void finish(void *self) {
     ppr_release(((ppr_learner *)self)->library);
 }
 
+static void set_rules(ppr_learner *learner, const ppr_learner_options *rules) {
+    learner->rules = *rules;
+    learner->plain =
+        learner->method == &ppr_method_q && learner->agent.parameters[PPR_Q_TEMPERATURE] == 0 &&
+        !learner->agent.domain->restricts && rules->costs == nullptr && rules->nudge_floor == 0 &&
+        rules->nudge_ceiling == 1 && rules->budget == UINT64_MAX;
+}
+
 static ppr_status set_up(ppr_learner *learner, const double *features, uint64_t seed) {
     ppr_pool *pool = &learner->handle.pool;
     const ppr_library *library = learner->library;
@@ -30,18 +40,17 @@ static ppr_status set_up(ppr_learner *learner, const double *features, uint64_t 
     learner->store = (ppr_store){.pool = pool, .pairs = library->store.pairs};
     learner->random = ppr_random_start(seed);
     learner->world_random = ppr_random_start(ppr_seed_split(seed, 0));
-    learner->rules = defaults;
     *agent = library->agent;
     agent->context = pool->ctx;
     agent->store = &learner->store;
+    set_rules(learner, &defaults);
     agent->random = &learner->random;
     agent->experience =
         learner->method->flags & PPR_METHOD_EXPERIENCE ? &learner->experience : nullptr;
     agent->own = ppr_pool_take(pool, 1, learner->method->own_size);
     double *own_features = NEW(pool, double, agent->variables->names.count);
-    learner->chances = NEW(pool, double, agent->actions);
-    learner->by_score = NEW(pool, double, agent->actions);
-    learner->allowed = NEW(pool, uint8_t, agent->actions);
+    learner->scores = NEW(pool, double, agent->actions);
+    learner->weights = NEW(pool, double, agent->actions);
     learner->ring = NEW(pool, ppr_open_decision, 1);
     TRY(ppr_pool_check(pool));
     agent->features = own_features;
@@ -118,7 +127,7 @@ ppr_status ppr_learner_configure(ppr_learner *learner, const ppr_learner_options
         TRY(ppr_pool_check(pool));
     }
     ppr_pool_release(pool, learner->rules.costs);
-    learner->rules = rules;
+    set_rules(learner, &rules);
     return PPR_OK;
 }
 

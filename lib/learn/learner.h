@@ -24,6 +24,9 @@ struct ppr_learner {
     ppr_random world_random; /* For ppr_learner_run(). */
     ppr_learner_options rules;
 
+    /* It is greedy Q-learning under no rules, where only terminal states lack an action. */
+    bool plain;
+
     bool in_episode;
     uint64_t nudges;  /* In this episode. */
     uint64_t last_id; /* Of the newest decision. */
@@ -34,9 +37,8 @@ struct ppr_learner {
     uint32_t pending;
 
     /* Work space, with an item for each action. */
-    double *chances;
-    double *by_score;
-    uint8_t *allowed;
+    double *scores;
+    double *weights;
 };
 
 /* Makes a learner whose store is empty; ppr_learner_attach() must follow. */
@@ -53,15 +55,28 @@ struct ppr_learner {
                 learner->agent.episode == 0 ? "no episode has begun" : "the episode has ended");
 }
 
-/* Draws an action, without recording it. Only the random stream changes. */
-[[nodiscard]] ppr_status ppr_learner_draw(ppr_learner *learner, uint32_t state,
-                                          const uint8_t *available, ppr_decision *decision);
-
-/* Counts a decision that is being taken, and lets the oldest expire. */
-[[nodiscard]] ppr_status ppr_learner_count(ppr_learner *learner, uint32_t action);
-
 /* Hands a transition to the method. On failure nothing has changed. */
 [[nodiscard]] ppr_status ppr_learner_learn(ppr_learner *learner, const ppr_transition *transition);
+
+/* Learns from what has arrived of a decision, if it is still open, and closes it. */
+[[nodiscard]] ppr_status ppr_learner_expire(ppr_learner *learner, uint64_t id);
+
+/* Counts decisions that are being taken, and lets the oldest expire. While any is open, they must
+ * be counted one at a time. */
+[[nodiscard]] static inline ppr_status ppr_learner_count(ppr_learner *learner, uint64_t decisions,
+                                                         uint64_t nudges) {
+    const uint64_t id = learner->last_id + decisions;
+    if (id > learner->expired + learner->rules.window) {
+        if (learner->pending > 0) {
+            TRY(ppr_learner_expire(learner, id - learner->rules.window));
+        }
+        learner->expired = id - learner->rules.window;
+    }
+    learner->last_id = id;
+    learner->agent.step += decisions;
+    learner->nudges += nudges;
+    return PPR_OK;
+}
 
 /* Makes the ring hold at least `slots` decisions. */
 [[nodiscard]] ppr_status ppr_learner_grow_ring(ppr_learner *learner, uint64_t slots);

@@ -9,9 +9,10 @@
 static inline double ppr_q_best(const ppr_agent *agent, const double *q, uint32_t state) {
     const size_t first = (size_t)state * agent->actions;
     double best = -INFINITY;
-    for (size_t pair = first; pair < first + agent->actions; pair++) {
-        const bool allowed = agent->available == nullptr || agent->available[pair];
-        best = allowed && q[pair] > best ? q[pair] : best;
+    for (uint32_t action = 0; action < agent->actions; action++) {
+        const bool allowed = agent->available == nullptr || agent->available[first + action];
+        const double value = allowed ? q[first + action] : -INFINITY;
+        best = best > value ? best : value;
     }
     return best;
 }
@@ -30,3 +31,22 @@ static inline void ppr_q_update(const ppr_agent *agent, double *q, double rate,
 
 /* Copies out a state's values, unless all are still 0: then nothing has been learned there. */
 void ppr_q_report(const ppr_agent *agent, const double *q, uint32_t state, double *values);
+
+/* The callbacks of the method `q` itself, which learn/step.h inlines. */
+enum { PPR_Q_ALPHA, PPR_Q_EPSILON, PPR_Q_TEMPERATURE };
+
+static inline double *ppr_q_table(const ppr_agent *agent) {
+    return *(double **)agent->own;
+}
+
+static inline ppr_status ppr_q_choose(const ppr_agent *agent, uint32_t state, ppr_choice *choice) {
+    choice->scores = &ppr_q_table(agent)[(size_t)state * agent->actions];
+    choice->explore = agent->parameters[PPR_Q_EPSILON];
+    choice->temperature = agent->parameters[PPR_Q_TEMPERATURE];
+    return PPR_OK;
+}
+
+static inline ppr_status ppr_q_learn(const ppr_agent *agent, const ppr_transition *transition) {
+    ppr_q_update(agent, ppr_q_table(agent), agent->parameters[PPR_Q_ALPHA], transition);
+    return PPR_OK;
+}

@@ -42,6 +42,7 @@ struct ppr_domain {
 
     const uint8_t *available; /* For each pair; null if all are. */
     const uint8_t *terminal;  /* For each state; null if none is. It overrides `available`. */
+    bool restricts;           /* Some state has some actions and lacks others. */
 
     int32_t dynamics;
     int32_t noise;
@@ -75,6 +76,15 @@ static inline double ppr_row_reward(const ppr_table *table, size_t pair, uint32_
     return (table->row_reward != nullptr ? table->row_reward[row] : 0) +
            (table->pair_reward != nullptr ? table->pair_reward[pair] : 0) +
            (table->arrival_reward != nullptr ? table->arrival_reward[table->next[row]] : 0);
+}
+
+static inline ppr_step ppr_row_step(const ppr_domain *domain, size_t pair, uint32_t row) {
+    const uint32_t next =
+        domain->table.next[row] < domain->states ? domain->table.next[row] : PPR_END;
+    return (ppr_step){.size = sizeof(ppr_step),
+                      .reward = ppr_row_reward(&domain->table, pair, row),
+                      .next_state = next,
+                      .ending = ppr_ending_at(domain, next, PPR_CONTINUES)};
 }
 
 /* Rewards are kept well short of overflow, so that sums of their squares are finite too. */

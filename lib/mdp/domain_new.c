@@ -212,6 +212,7 @@ static ppr_status apply_model(ppr_domain *domain, const ppr_model *model, bool s
         domain->table = (ppr_table){};
         domain->available = domain->bare->available;
         domain->terminal = domain->bare->terminal;
+        domain->restricts = domain->bare->restricts;
     } else if (model->rows > 0 || model->successors != nullptr) {
         TRY(ppr_table_set_rows(domain, model, strict));
     }

@@ -58,10 +58,40 @@ static ppr_status find_random_return(ppr_pool *scratch, const ppr_domain *domain
     return status == PPR_ERROR_NOT_FINITE ? PPR_OK : status;
 }
 
+double ppr_optimum_work_out_gap(const ppr_optimum *optimum, uint64_t left, size_t pair) {
+    const double gap = ppr_optimum_stage(optimum, left)[(uint32_t)pair / optimum->mdp.actions] -
+                       ppr_mdp_backup(&optimum->mdp, pair, ppr_optimum_stage(optimum, left - 1));
+    return gap > 0 ? gap : 0;
+}
+
+/* Tables pay only while they stay in the processor's cache. */
+static ppr_status tabulate(ppr_optimum *self, const ppr_domain *domain) {
+    constexpr size_t MOST_BYTES = 2U << 20U;
+    ppr_pool *pool = &self->handle.pool;
+    self->pairs = ppr_domain_pairs(domain);
+    if (domain->table.first[self->pairs] <= MOST_BYTES / sizeof(ppr_cell)) {
+        TRY(ppr_alias_new(pool, domain, &self->cells));
+    }
+    const size_t count = ppr_times(self->last_stage + 1, self->pairs);
+    if (count > MOST_BYTES / sizeof(double)) {
+        return PPR_OK;
+    }
+    double *gaps = NEW(pool, double, count);
+    TRY(ppr_pool_check(pool));
+    self->gaps = gaps;
+    for (uint64_t later = 0; later <= self->last_stage; later++) {
+        for (size_t pair = 0; pair < self->pairs; pair++) {
+            *gaps++ = ppr_optimum_work_out_gap(self, later + 1, pair);
+        }
+    }
+    return PPR_OK;
+}
+
 static ppr_status fill(ppr_optimum *self, const ppr_domain *domain) {
     self->horizon = domain->horizon > 0 ? domain->horizon : UINT64_MAX;
     TRY(ppr_mdp_view(&self->handle.pool, domain, &self->mdp));
     TRY(find_stages(self, domain));
+    TRY(tabulate(self, domain));
     self->best_return = from_the_start(domain, ppr_optimum_stage(self, self->horizon));
     ppr_pool scratch = {.ctx = self->handle.pool.ctx};
     const ppr_status status = find_random_return(&scratch, domain, &self->random_return);

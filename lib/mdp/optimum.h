@@ -1,6 +1,7 @@
 /* A task's optimal values at every step of its horizon: the yardstick for regret. */
 #pragma once
 
+#include "mdp/alias.h"
 #include "mdp/mdp.h"
 
 typedef struct ppr_optimum {
@@ -11,10 +12,14 @@ typedef struct ppr_optimum {
      * settled. With no horizon there is one stage. */
     double *stages;
     uint64_t last_stage;
+    size_t pairs;
+    const double *gaps;    /* For each stage that may come next, and each pair; or null. */
+    const ppr_cell *cells; /* For drawing steps; or null. */
     double best_return;
     double random_return; /* Of uniformly random actions; NaN if that is not finite. */
 } ppr_optimum;
 
+/* Small tasks also get tables that make each step cheaper. */
 [[nodiscard]] ppr_status ppr_optimum_new(ppr_context *ctx, const ppr_domain *domain,
                                          ppr_optimum **optimum);
 
@@ -23,12 +28,15 @@ static inline const double *ppr_optimum_stage(const ppr_optimum *optimum, uint64
     return &optimum->stages[stage * (optimum->mdp.states + 1)];
 }
 
-/* V*(s) − Q*(s, a), for the steps that remain at step `index` of an episode. */
-static inline double ppr_optimum_gap(const ppr_optimum *optimum, uint64_t index, uint32_t state,
-                                     uint32_t action) {
+/* V*(s) − Q*(s, a) with `left` steps to go, from the stages. */
+double ppr_optimum_work_out_gap(const ppr_optimum *optimum, uint64_t left, size_t pair);
+
+/* The same, at step `index` of an episode. */
+static inline double ppr_optimum_gap(const ppr_optimum *optimum, uint64_t index, size_t pair) {
     const uint64_t left = optimum->horizon - index;
-    const double gap = ppr_optimum_stage(optimum, left)[state] -
-                       ppr_mdp_backup(&optimum->mdp, (size_t)state * optimum->mdp.actions + action,
-                                      ppr_optimum_stage(optimum, left - 1));
-    return gap > 0 ? gap : 0;
+    if (optimum->gaps == nullptr) {
+        return ppr_optimum_work_out_gap(optimum, left, pair);
+    }
+    const uint64_t later = left - 1 < optimum->last_stage ? left - 1 : optimum->last_stage;
+    return optimum->gaps[later * optimum->pairs + pair];
 }

@@ -199,6 +199,7 @@ ppr_status ppr_table_set_rows(ppr_domain *domain, const ppr_model *model, bool s
 
 ppr_status ppr_domain_set_mask(ppr_domain *domain, uint8_t *mask) {
     ppr_pool *pool = &domain->handle.pool;
+    domain->restricts = false;
     if (memchr(mask, 0, ppr_domain_pairs(domain)) == nullptr) {
         ppr_pool_release(pool, mask);
         domain->available = nullptr;
@@ -208,7 +209,9 @@ ppr_status ppr_domain_set_mask(ppr_domain *domain, uint8_t *mask) {
     uint8_t *terminal = NEW(pool, uint8_t, domain->states);
     TRY(ppr_pool_check(pool));
     for (size_t state = 0; state < domain->states; state++) {
-        terminal[state] = memchr(&mask[state * domain->actions], 1, domain->actions) == nullptr;
+        const uint8_t *row = &mask[state * domain->actions];
+        terminal[state] = memchr(row, 1, domain->actions) == nullptr;
+        domain->restricts |= !terminal[state] && memchr(row, 0, domain->actions) != nullptr;
     }
     domain->available = mask;
     domain->terminal = terminal;

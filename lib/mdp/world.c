@@ -21,8 +21,12 @@ ppr_status ppr_world_open(ppr_context *ctx, const ppr_domain *domain, ppr_random
     if (domain->dynamics == PPR_DYNAMICS_UNKNOWN) {
         return FAIL(ctx, PPR_ERROR_UNSUPPORTED, "a domain with no dynamics cannot be simulated");
     }
-    *world =
-        (ppr_world){.ctx = ctx, .domain = domain, .random = random, .limit = step_limit(domain)};
+    *world = (ppr_world){.ctx = ctx,
+                         .domain = domain,
+                         .random = random,
+                         .limit = step_limit(domain),
+                         .noisy = domain->noise != PPR_NOISE_NONE,
+                         .first = domain->table.first};
     const ppr_model *model = &domain->simulator;
     if (domain->dynamics == PPR_DYNAMICS_SIMULATOR && model->begin_run != nullptr) {
         ppr_clear_error(ctx);
@@ -70,19 +74,34 @@ static ppr_status simulate(const ppr_world *world, uint32_t state, uint32_t acti
     return ppr_check_ending(ctx, step->ending);
 }
 
-ppr_status ppr_world_simulate(const ppr_world *world, uint32_t state, uint32_t action,
-                              ppr_step *step) {
-    TRY_AT(world->ctx, simulate(world, state, action, step), "the step from %s",
-           ppr_pair_label(world->domain, (size_t)state * world->domain->actions + action).text);
+ppr_status ppr_world_move(const ppr_world *world, size_t pair, ppr_step *step) {
+    const ppr_domain *domain = world->domain;
+    if (domain->dynamics == PPR_DYNAMICS_TABLE) {
+        const uint32_t *first = &domain->table.first[pair];
+        double unit = ppr_random_unit(world->random);
+        const uint32_t row = ppr_pick(&domain->table.probability[*first], first[1] - *first, &unit);
+        *step = ppr_row_step(domain, pair, *first + row);
+        return PPR_OK;
+    }
+    TRY_AT(
+        world->ctx,
+        simulate(world, (uint32_t)pair / domain->actions, (uint32_t)pair % domain->actions, step),
+        "the step from %s", ppr_pair_label(domain, pair).text);
+    step->ending = ppr_ending_at(domain, step->next_state, step->ending);
     return PPR_OK;
 }
 
-ppr_status ppr_world_cut_off(const ppr_world *world, ppr_step *step) {
+double ppr_world_add_noise(const ppr_world *world, double reward) {
+    return world->domain->noise == PPR_NOISE_BERNOULLI
+               ? ppr_random_unit(world->random) < reward
+               : reward + world->domain->noise_sd * ppr_random_normal(world->random);
+}
+
+ppr_status ppr_world_check_cut_off(const ppr_world *world) {
     if (world->domain->horizon == 0 && world->limit == PPR_ENDLESS) {
         return FAIL(world->ctx, PPR_ERROR_LIMIT,
                     "an episode has not ended after %" PRIu64 " steps; give the domain a horizon",
                     PPR_ENDLESS);
     }
-    step->ending = PPR_CUT_OFF;
     return PPR_OK;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "mdp/domain.h"
+#include "mdp/alias.h"
 
 typedef struct ppr_world {
     ppr_context *ctx;
@@ -10,6 +10,9 @@ typedef struct ppr_world {
     ppr_random *random;
     void *run;
     uint64_t limit; /* The steps after which an episode is cut off. */
+    bool noisy;
+    const uint32_t *first;
+    const ppr_cell *cells; /* The caller may set them, to draw from a table faster. */
 } ppr_world;
 
 /* An episode with no horizon that runs this long is taken never to end. */
@@ -27,37 +30,28 @@ static inline bool ppr_world_thread_safe(const ppr_domain *domain) {
 
 [[nodiscard]] ppr_status ppr_world_reset(const ppr_world *world, uint32_t *state);
 
-/* The parts of ppr_world_step() that are too rare to inline. */
-ppr_status ppr_world_simulate(const ppr_world *world, uint32_t state, uint32_t action,
-                              ppr_step *step);
-ppr_status ppr_world_cut_off(const ppr_world *world, ppr_step *step);
+/* The parts of ppr_world_step() that are not worth inlining. */
+ppr_status ppr_world_move(const ppr_world *world, size_t pair, ppr_step *step);
+double ppr_world_add_noise(const ppr_world *world, double reward);
+ppr_status ppr_world_check_cut_off(const ppr_world *world);
 
-/* Takes an available action as step number `index` of an episode. */
-[[nodiscard]] static inline ppr_status ppr_world_step(const ppr_world *world, uint64_t index,
-                                                      uint32_t state, uint32_t action,
-                                                      ppr_step *step) {
-    const ppr_domain *domain = world->domain;
-    if (domain->dynamics == PPR_DYNAMICS_TABLE) {
-        const ppr_table *table = &domain->table;
-        const size_t pair = (size_t)state * domain->actions + action;
-        const uint32_t first = table->first[pair];
-        double unit = ppr_random_unit(world->random);
-        const uint32_t row =
-            first + ppr_pick(&table->probability[first], table->first[pair + 1] - first, &unit);
-        step->reward = ppr_row_reward(table, pair, row);
-        step->next_state = table->next[row] < domain->states ? table->next[row] : PPR_END;
-        step->ending = PPR_CONTINUES;
+/* Takes an available action, `pair` being state * actions + action, as step number `index` of an
+ * episode. */
+[[nodiscard, gnu::always_inline]] static inline ppr_status
+ppr_world_step(const ppr_world *world, uint64_t index, size_t pair, ppr_step *step) {
+    if (world->cells != nullptr) {
+        ppr_alias_draw(world->cells, &world->first[pair], ppr_random_bits(world->random), step);
     } else {
-        TRY(ppr_world_simulate(world, state, action, step));
+        ppr_step taken; /* Apart from `step`, which can then stay in registers. */
+        TRY(ppr_world_move(world, pair, &taken));
+        *step = taken;
     }
-    if (domain->noise == PPR_NOISE_BERNOULLI) {
-        step->reward = ppr_random_unit(world->random) < step->reward;
-    } else if (domain->noise == PPR_NOISE_GAUSSIAN) {
-        step->reward += domain->noise_sd * ppr_random_normal(world->random);
+    if (world->noisy) {
+        step->reward = ppr_world_add_noise(world, step->reward);
     }
-    step->ending = ppr_ending_at(domain, step->next_state, step->ending);
     if (index + 1 >= world->limit && step->ending == PPR_CONTINUES) {
-        return ppr_world_cut_off(world, step);
+        step->ending = PPR_CUT_OFF;
+        return ppr_world_check_cut_off(world);
     }
     return PPR_OK;
 }
@@ -65,5 +59,5 @@ ppr_status ppr_world_cut_off(const ppr_world *world, ppr_step *step);
 /* The world's own mask for a state, or null if it allows every action. */
 static inline const uint8_t *ppr_world_mask(const ppr_world *world, uint32_t state) {
     const ppr_domain *domain = world->domain;
-    return domain->available ? &domain->available[(size_t)state * domain->actions] : nullptr;
+    return domain->restricts ? &domain->available[(size_t)state * domain->actions] : nullptr;
 }

@@ -53,7 +53,7 @@ static ppr_status log_episode(const ppr_world *world, ppr_tasks *to, uint32_t ta
                 action = other;
             }
         }
-        TRY(ppr_world_step(world, index, state, action, &step));
+        TRY(ppr_world_step(world, index, (size_t)state * domain->actions + action, &step));
         const ppr_log row = {.size = sizeof row,
                              .rows = 1,
                              .state = &state,
