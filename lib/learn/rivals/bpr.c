@@ -1,6 +1,9 @@
 /* Bayesian policy reuse (Rosman, Hawasly and Ramamoorthy): acting on a belief over the sources. */
 #include "learn/rivals/bpr.h"
 
+#include "base/random.h"
+#include "transfer/tasks.h"
+
 static const char *const parameters[] = {
     MATCHING_PARAMETERS,
     [SIGNAL] = "signal=step word(step,return) What updates the belief",
@@ -8,6 +11,7 @@ static const char *const parameters[] = {
     [TEMPER] = "temper=1 real(0,1) The power that the likelihood is raised to",
     [FLOOR] = "floor=0.001 real(0,1) Least chance of a successor, as a share of the best source's",
     [MISFIT] = "misfit=0.3 real(0,1000) Expected error of the nearest source, in their deviations",
+    [UNSTICK] = "unstick=yes word(no,yes) Follows one drawn source when it circles to no avail",
     [EPSILON] = "epsilon=0 real(0,1) Chance of a random action",
     [POLICIES] = "policies=32 whole(1,inf) Most policies whose returns are worked out",
     nullptr,
@@ -17,6 +21,10 @@ typedef struct own {
     ppr_belief belief;
     ppr_bandit bandit; /* Over the library's policies, if it has any. */
     double *scores;
+    /* A spell lasts until the belief changes, the episode ends or a guide is drawn. For each state,
+     * the last one in which it was left; and then the current one. */
+    double *spells;
+    uint32_t *guide; /* The chosen source being followed, or PPR_NONE. */
 } own;
 
 static ppr_status weighted_values(const ppr_agent *agent, uint32_t state, double *q) {
@@ -70,8 +78,28 @@ static void pick_policy(const ppr_agent *agent) {
     ppr_bandit_draw(agent, &self->bandit, rule == SELECT_SAMPLE ? 1 : INFINITY);
 }
 
+static void begin_spell(const ppr_agent *agent, uint32_t guide) {
+    const own *self = agent->own;
+    self->spells[agent->states]++;
+    *self->guide = guide;
+}
+
+/* Sources that pull different ways can make a peak in the weighted values where none has its goal.
+ * A learner that comes back to a state, and has learned nothing on the way, may be on one. */
+static void watch_for_circles(const ppr_agent *agent, const ppr_transition *transition) {
+    const own *self = agent->own;
+    const ppr_belief *belief = &self->belief;
+    const double spell = self->spells[agent->states];
+    self->spells[transition->state] = spell;
+    if (transition->next_state < agent->states && self->spells[transition->next_state] == spell) {
+        double unit = ppr_random_unit(agent->random);
+        begin_spell(agent, ppr_pick(belief->weights, belief->chosen.count, &unit));
+    }
+}
+
 static ppr_status begin_episode(const ppr_agent *agent) {
     own *self = agent->own;
+    begin_spell(agent, PPR_NONE);
     if (self->bandit.arms.bandits > 0) {
         ppr_bandit_settle(agent, &self->bandit);
         if (agent->parameters[SIGNAL] == SIGNAL_RETURN) {
@@ -86,6 +114,11 @@ static ppr_status attach(const ppr_agent *agent, int32_t origin) {
     own *self = agent->own;
     TRY(SCRATCH(agent, self->scores, agent->actions));
     TRY(ppr_belief_attach(agent, &self->belief, origin));
+    TRY(ppr_store_doubles(agent->store, "spells", agent->states + 1ULL, &self->spells));
+    TRY(ppr_store_indices(agent->store, "guide", 1, self->belief.chosen.count, &self->guide));
+    if (origin != PPR_ORIGIN_LOADED) {
+        begin_spell(agent, PPR_NONE);
+    }
     TRY(ppr_bandit_attach(agent, &self->bandit, ((ppr_bpr_library *)agent->shared)->policy_count));
     if (agent->parameters[SIGNAL] == SIGNAL_RETURN) {
         ppr_belief_from_returns(agent, &self->belief, &self->bandit);
@@ -93,30 +126,46 @@ static ppr_status attach(const ppr_agent *agent, int32_t origin) {
     return PPR_OK;
 }
 
-/* Where the episode's policy is silent or masked, the weighted values stand in. */
-static ppr_status choose(const ppr_agent *agent, uint32_t state, ppr_choice *choice) {
+/* What the episode's policy, or the guide, does in a state; PPR_NONE if there is neither. */
+static uint32_t followed(const ppr_agent *agent, uint32_t state) {
     const ppr_bpr_library *library = agent->shared;
     const own *self = agent->own;
-    choice->scores = self->scores;
-    choice->reason = PPR_REASON_EXPERT;
-    choice->explore = agent->parameters[EPSILON];
-    TRY(weighted_values(agent, state, self->scores));
     if (self->bandit.arms.bandits > 0) {
         const size_t policy = ppr_arms_drawn(agent, &self->bandit.arms, 0);
-        const uint32_t action = library->policies[policy * agent->states + state];
-        if (action != PPR_NONE) {
-            self->scores[action] = INFINITY;
-        }
+        return library->policies[policy * agent->states + state];
     }
+    if (*self->guide == PPR_NONE) {
+        return PPR_NONE;
+    }
+    const double *q = &library->q[self->belief.chosen.source[*self->guide]];
+    for (uint32_t action = 0; action < agent->actions; action++) {
+        self->scores[action] = q[((size_t)state * agent->actions + action) * library->roster.count];
+    }
+    return ppr_best_action(self->scores, agent->actions);
+}
+
+/* Where what it follows is silent or masked, the weighted values stand in. */
+static ppr_status choose(const ppr_agent *agent, uint32_t state, ppr_choice *choice) {
+    double *scores = ((own *)agent->own)->scores;
+    const uint32_t action = followed(agent, state);
+    TRY(weighted_values(agent, state, scores));
+    if (action != PPR_NONE) {
+        scores[action] = INFINITY;
+    }
+    choice->scores = scores;
+    choice->reason = PPR_REASON_EXPERT;
+    choice->explore = agent->parameters[EPSILON];
     return PPR_OK;
 }
 
 static ppr_status update(const ppr_agent *agent, const ppr_transition *transition) {
     const own *self = agent->own;
-    if (agent->parameters[SIGNAL] == SIGNAL_STEP) {
-        ppr_belief_see(agent, &self->belief, transition);
-    } else {
+    if (agent->parameters[SIGNAL] == SIGNAL_RETURN) {
         ppr_arms_reward(agent, &self->bandit.arms, transition);
+    } else if (ppr_belief_see(agent, &self->belief, transition)) {
+        begin_spell(agent, PPR_NONE);
+    } else if (agent->parameters[UNSTICK] != 0 && self->belief.chosen.count > 1) {
+        watch_for_circles(agent, transition);
     }
     return PPR_OK;
 }

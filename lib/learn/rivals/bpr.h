@@ -4,7 +4,7 @@
 #include "learn/rivals/models.h"
 #include "learn/rivals/reuse.h"
 
-enum { SIGNAL = AFTER_MATCHING, SELECT, TEMPER, FLOOR, MISFIT, EPSILON, POLICIES };
+enum { SIGNAL = AFTER_MATCHING, SELECT, TEMPER, FLOOR, MISFIT, UNSTICK, EPSILON, POLICIES };
 enum { SIGNAL_STEP, SIGNAL_RETURN };
 enum { SELECT_AUTO, SELECT_VALUES, SELECT_UTILITY, SELECT_SAMPLE, SELECT_IMPROVEMENT };
 
@@ -49,8 +49,9 @@ typedef struct ppr_belief {
 [[nodiscard]] ppr_status ppr_belief_attach(const ppr_agent *agent, ppr_belief *belief,
                                            int32_t origin);
 
-/* Multiplies the belief by the likelihood of a step, whole or not. */
-void ppr_belief_see(const ppr_agent *agent, const ppr_belief *belief,
+/* Multiplies the belief by the likelihood of a step, whole or not. Returns whether the step told
+ * any sources apart. */
+bool ppr_belief_see(const ppr_agent *agent, const ppr_belief *belief,
                     const ppr_transition *transition);
 
 /* Sets the belief from the returns that each policy has earned. */

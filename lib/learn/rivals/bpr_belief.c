@@ -71,7 +71,7 @@ static void predict_by_values(const ppr_agent *agent, const ppr_belief *belief, 
 }
 
 /* A source that cannot say is scored as the others are on average. */
-static void add_chances(const ppr_agent *agent, const ppr_belief *belief, double times) {
+static bool add_chances(const ppr_agent *agent, const ppr_belief *belief, double times) {
     const double *chances = belief->chances;
     double known = 0;
     double sum = 0;
@@ -85,14 +85,16 @@ static void add_chances(const ppr_agent *agent, const ppr_belief *belief, double
             most = fmax(most, chances[i]);
         }
     }
-    for (uint32_t i = 0; least < most && i < belief->chosen.count; i++) {
+    const bool telling = least < most * (1 - 1e-9);
+    for (uint32_t i = 0; telling && i < belief->chosen.count; i++) {
         const double chance = isnan(chances[i]) ? sum / known : chances[i];
         belief->log_chance[i] +=
             times * log(fmax(chance, agent->parameters[FLOOR] * most + 1e-300));
     }
+    return telling;
 }
 
-static void add_errors(const ppr_belief *belief, double times) {
+static bool add_errors(const ppr_belief *belief, double times) {
     const double *errors = belief->errors;
     double known = 0;
     double sum = 0;
@@ -106,33 +108,36 @@ static void add_errors(const ppr_belief *belief, double times) {
     }
     const double variance = known > 0 ? (squares - sum * sum / known) / known : 0;
     if (variance * known <= 1e-12 * squares) {
-        return; /* The sources agree, as on the many steps that pay nothing. */
+        return false; /* The sources agree, as on the many steps that pay nothing. */
     }
     belief->totals[TELLING] += times;
     belief->totals[DISAGREEMENT] += times * variance;
     for (uint32_t i = 0; i < belief->chosen.count; i++) {
         belief->squares[i] += times * (isnan(errors[i]) ? squares / known : errors[i] * errors[i]);
     }
+    return true;
 }
 
-static void add(const ppr_agent *agent, const ppr_belief *belief, ppr_seen seen, double moves,
+static bool add(const ppr_agent *agent, const ppr_belief *belief, ppr_seen seen, double moves,
                 double rewards) {
     if (((const ppr_bpr_library *)agent->shared)->has_models) {
         predict_by_models(agent, belief, seen);
     } else {
         predict_by_values(agent, belief, seen);
     }
-    add_chances(agent, belief, moves);
-    add_errors(belief, rewards);
+    const bool telling = add_chances(agent, belief, moves);
+    return add_errors(belief, rewards) || telling;
 }
 
-void ppr_belief_see(const ppr_agent *agent, const ppr_belief *belief,
+bool ppr_belief_see(const ppr_agent *agent, const ppr_belief *belief,
                     const ppr_transition *transition) {
-    add(agent, belief,
-        (ppr_seen){transition->reward, transition->state, transition->action,
-                   transition->next_state, transition->ending == PPR_TERMINAL},
-        1, 1);
-    weigh(agent, belief);
+    const ppr_seen seen = {transition->reward, transition->state, transition->action,
+                           transition->next_state, transition->ending == PPR_TERMINAL};
+    const bool telling = add(agent, belief, seen, 1, 1);
+    if (telling) {
+        weigh(agent, belief);
+    }
+    return telling;
 }
 
 /* Counts keep the rewards' means, so their scatter is added back: it is the same for all sources.
