@@ -16,6 +16,7 @@
 #include <ppr/plan.h>
 #include <ppr/random.h>
 #include <ppr/tasks.h>
+#include <ppr/taxi.h>
 #include <ppr/tree.h>
 #include <ppr/variables.h>
 
