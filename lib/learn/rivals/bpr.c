@@ -5,12 +5,12 @@
 #include "transfer/tasks.h"
 
 static const char *const parameters[] = {
-    MATCHING_PARAMETERS,
+    MATCHING_PARAMETERS(16),
     [SIGNAL] = "signal=step word(step,return) What updates the belief",
     [SELECT] = "select=auto word(auto,values,utility,sample,improvement) How the belief is used",
-    [TEMPER] = "temper=1 real(0,1) The power that the likelihood is raised to",
+    [TEMPER] = "temper=0.75 real(0,1) The power that the likelihood is raised to",
     [FLOOR] = "floor=0.001 real(0,1) Least chance of a successor, as a share of the best source's",
-    [MISFIT] = "misfit=0.3 real(0,1000) Expected error of the nearest source, in their deviations",
+    [MISFIT] = "misfit=0.1 real(0,1000) Expected error of the nearest source, in their deviations",
     [UNSTICK] = "unstick=yes word(no,yes) Follows one drawn source when it circles to no avail",
     [EPSILON] = "epsilon=0 real(0,1) Chance of a random action",
     [POLICIES] = "policies=32 whole(1,inf) Most policies whose returns are worked out",

@@ -63,18 +63,40 @@ static ppr_status keep_performance(const ppr_agent *agent, const ppr_usable *sou
     return PPR_OK;
 }
 
+/* The Q-values of a log cover only the states that it saw. Its estimated model covers all that any
+ * log did, and the weighted values need that to lead anywhere. */
+static ppr_status keep_values(const ppr_agent *agent, const ppr_usable *sources, uint32_t source,
+                              double *solved, double *kept) {
+    const ppr_domain *model = sources->model[source];
+    const double *q = sources->q[source];
+    bool gaps = false;
+    for (size_t pair = 0; model != nullptr && !gaps && pair < ppr_pairs(agent); pair++) {
+        gaps = isnan(q[pair]) && ppr_is_available(model, (uint32_t)(pair / agent->actions),
+                                                  (uint32_t)(pair % agent->actions));
+    }
+    if (gaps) {
+        ppr_mdp view;
+        TRY(ppr_mdp_view(sources->scratch, model, &view));
+        TRY(ppr_solve_model(agent, &view, solved));
+        ppr_pool_release(sources->scratch, view.reward);
+    }
+    for (size_t pair = 0; pair < ppr_pairs(agent); pair++) {
+        kept[pair * sources->count + source] = gaps && isnan(q[pair]) ? solved[pair] : q[pair];
+    }
+    return PPR_OK;
+}
+
 static ppr_status keep(const ppr_agent *agent, const ppr_usable *sources) {
     const size_t count = sources->count;
     ppr_bpr_library library = {.roster.count = sources->count, .has_models = count > 0};
     TRY(ppr_roster_keep(agent, sources));
     TRY(ppr_store_doubles(agent->store, "q", (uint64_t)ppr_pairs(agent) * count, &library.q));
-    for (size_t source = 0; source < count; source++) {
+    double *solved = NEW(sources->scratch, double, ppr_pairs(agent));
+    TRY(ppr_pool_check(sources->scratch));
+    for (uint32_t source = 0; source < count; source++) {
+        TRY(ppr_progress(agent->context, "keeping values", source, count));
+        TRY(keep_values(agent, sources, source, solved, library.q));
         library.has_models &= sources->model[source] != nullptr;
-    }
-    for (size_t pair = 0; pair < ppr_pairs(agent); pair++) {
-        for (size_t source = 0; source < count; source++) {
-            library.q[pair * count + source] = sources->q[source][pair];
-        }
     }
     if (library.has_models && agent->parameters[SIGNAL] == SIGNAL_STEP) {
         TRY(ppr_models_gather(agent, sources, &library.models));

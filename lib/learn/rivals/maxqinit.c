@@ -7,9 +7,9 @@
 enum { ALPHA = AFTER_MATCHING, EPSILON };
 
 static const char *const parameters[] = {
-    MATCHING_PARAMETERS,
-    [ALPHA] = "alpha=0.3 real(0,1) Learning rate",
-    [EPSILON] = "epsilon=0.02 real(0,1) Chance of a random action",
+    MATCHING_PARAMETERS(5),
+    [ALPHA] = "alpha=0.05 real(0,1) Learning rate",
+    [EPSILON] = "epsilon=0.01 real(0,1) Chance of a random action",
     nullptr,
 };
 

@@ -1,6 +1,7 @@
 #include "learn/rivals/models.h"
 
 #include "base/sort.h"
+#include "mdp/plan/plan.h"
 
 #include <string.h>
 
@@ -184,4 +185,20 @@ ppr_status ppr_models_average(ppr_pool *pool, const ppr_agent *agent, const ppr_
     *average = (ppr_mdp){agent->states, agent->actions, agent->discount, first,
                          next,          chance,         reward,          nullptr};
     return PPR_OK;
+}
+
+ppr_status ppr_solve_model(const ppr_agent *agent, const ppr_mdp *model, double *q) {
+    double largest = 0;
+    for (size_t pair = 0; pair < ppr_pairs(agent); pair++) {
+        largest = fmax(largest, fabs(model->reward[pair]));
+    }
+    ppr_plan_options options;
+    ppr_plan_options_init(&options, sizeof options);
+    options.tolerance *= largest > 0 ? largest : 1;
+    const ppr_status status = ppr_plan(agent->context, model, &options, nullptr, q, nullptr);
+    options.steps = ppr_domain_horizon(agent->domain);
+    if (status == PPR_ERROR_NOT_FINITE && options.steps > 0) {
+        return ppr_plan(agent->context, model, &options, nullptr, q, nullptr);
+    }
+    return status;
 }

@@ -55,3 +55,6 @@ static inline double ppr_forecast_reward(const ppr_forecast *forecast, uint32_t 
 [[nodiscard]] ppr_status ppr_models_average(ppr_pool *pool, const ppr_agent *agent,
                                             const ppr_models *models, const ppr_chosen *chosen,
                                             ppr_mdp *average);
+
+/* A model's Q-values: over the horizon, if at discount 1 they are finite only because of it. */
+[[nodiscard]] ppr_status ppr_solve_model(const ppr_agent *agent, const ppr_mdp *model, double *q);

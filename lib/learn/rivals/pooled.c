@@ -1,10 +1,9 @@
 /* One policy for everyone: the optimum of the sources' average model. */
 #include "learn/rivals/models.h"
-#include "mdp/plan/plan.h"
 
 #include <string.h>
 
-static const char *const parameters[] = {MATCHING_PARAMETERS, nullptr};
+static const char *const parameters[] = {MATCHING_PARAMETERS(5), nullptr};
 
 /* With `match` it has the models, and otherwise only the answer. */
 typedef struct shared {
@@ -21,19 +20,7 @@ static ppr_status solve_average(ppr_pool *scratch, const ppr_agent *agent, const
                                 const ppr_chosen *chosen, double *q) {
     ppr_mdp average;
     TRY(ppr_models_average(scratch, agent, models, chosen, &average));
-    double largest = 0;
-    for (size_t pair = 0; pair < ppr_pairs(agent); pair++) {
-        largest = fmax(largest, fabs(average.reward[pair]));
-    }
-    ppr_plan_options options;
-    ppr_plan_options_init(&options, sizeof options);
-    options.tolerance *= largest > 0 ? largest : 1;
-    const ppr_status status = ppr_plan(agent->context, &average, &options, nullptr, q, nullptr);
-    options.steps = ppr_domain_horizon(agent->domain);
-    if (status == PPR_ERROR_NOT_FINITE && options.steps > 0) {
-        return ppr_plan(agent->context, &average, &options, nullptr, q, nullptr);
-    }
-    return status;
+    return ppr_solve_model(agent, &average, q);
 }
 
 static ppr_status keep(const ppr_agent *agent, const ppr_usable *sources) {

@@ -7,8 +7,8 @@
 enum { PLPR = AFTER_MATCHING, DELTA, PSI, UPSILON, DELTA_TAU, ALPHA, EPSILON };
 
 static const char *const parameters[] = {
-    MATCHING_PARAMETERS,
-    [PLPR] = "plpr=yes word(no,yes) Keeps a source's policy only if those before it fall short",
+    MATCHING_PARAMETERS(5),
+    [PLPR] = "plpr=no word(no,yes) Keeps a source's policy only if those before it fall short",
     [DELTA] = "delta=0.5 real(0,1) The share of a source's own gain that is not falling short",
     [PSI] = "psi=1 real(0,1) Chance of following the old policy at an episode's first step",
     [UPSILON] =
@@ -107,7 +107,7 @@ static double upsilon(const ppr_agent *agent) {
         return agent->parameters[UPSILON];
     }
     const uint64_t horizon = ppr_domain_horizon(agent->domain);
-    return 1 - 0.25 / (horizon > 0 ? (double)horizon : fmin(1 / (1 - agent->discount), 1000));
+    return 1 - 0.02 / (horizon > 0 ? (double)horizon : fmin(1 / (1 - agent->discount), 1000));
 }
 
 /* π-reuse: the old policy with chance ψ, and else ε-greedy with ε = ψ. */

@@ -143,7 +143,7 @@ static bool set_limits(const ppr_agent *agent) {
     }
     double threshold = agent->parameters[VISITS];
     if (isnan(threshold)) {
-        threshold = 1 + facts[VARIES] * ilogb(1 + facts[STEPS] / (double)ppr_pairs(agent) / 2);
+        threshold = 1 + facts[VARIES] * ilogb(1 + facts[STEPS] / (double)ppr_pairs(agent) / 16);
     }
     const bool changed = bound != facts[BOUND] || threshold != facts[THRESHOLD];
     facts[BOUND] = bound;

@@ -8,15 +8,15 @@ enum { FORM = AFTER_MATCHING, WEIGHT, SCALE, PRIME, FADE, ALPHA, BETA, EPSILON }
 enum { DYNAMIC, INVARIANT };
 
 static const char *const parameters[] = {
-    MATCHING_PARAMETERS,
+    MATCHING_PARAMETERS(5),
     [FORM] = "form=dynamic word(dynamic,invariant) Shapes the rewards, or only the choices",
-    [WEIGHT] = "weight=1 real(0,1e100) What following the advice is worth, in units of scale",
+    [WEIGHT] = "weight=3 real(0,1e100) What following the advice is worth, in units of scale",
     [SCALE] = "scale=auto real(0,1e100) The size of a reward; auto is the mean size of those seen",
     [PRIME] = "prime=yes word(no,yes) Starts the potential at the advice, and not at 0",
     [FADE] = "fade=100 whole(1,inf) Episodes over which the invariant form's advice falls to 0",
-    [ALPHA] = "alpha=0.1 real(0,1) Learning rate",
+    [ALPHA] = "alpha=0.3 real(0,1) Learning rate",
     [BETA] = "beta=0.1 real(0,1) Learning rate of the potential",
-    [EPSILON] = "epsilon=0.02 real(0,1) Chance of a random action",
+    [EPSILON] = "epsilon=0.01 real(0,1) Chance of a random action",
     nullptr,
 };
 

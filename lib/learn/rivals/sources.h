@@ -5,9 +5,10 @@
 
 /* The first two parameters of every rival that knows no features. */
 enum { MATCH, NEIGHBOURS, AFTER_MATCHING };
-#define MATCHING_PARAMETERS                                                                        \
+#define MATCHING_PARAMETERS(neighbours)                                                            \
     "match=no word(no,yes) Uses only the sources whose features match the task's",                 \
-        "neighbours=5 whole(1,inf) With match, the nearest sources are added to make this many"
+        "neighbours=" #neighbours                                                                  \
+        " whole(1,inf) With match, the nearest sources are added to make this many"
 
 /* What `build` has of each usable source. An item is null where it is unknown or not wanted. */
 typedef struct ppr_usable {

@@ -9,7 +9,7 @@ enum { SPREAD, NOISE, DYNAMICS };
 
 static const char *const parameters[] = {
     [SPREAD] =
-        "spread=0.5 real(0,1000) Multiplies the deviation of each draw; 1 is the posterior's",
+        "spread=0.25 real(0,1000) Multiplies the deviation of each draw; 1 is the posterior's",
     [NOISE] = "noise=auto real(0,1e100) Deviation of a reward about its mean; auto is measured",
     [DYNAMICS] = "dynamics=updated word(pooled,updated) Whether the task's own steps correct them",
     nullptr,
