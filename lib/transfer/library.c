@@ -1,6 +1,9 @@
 #include "transfer/library.h"
 
 #include "base/context.h"
+#include "mdp/domain_save.h"
+#include "transfer/partitions_save.h"
+#include "transfer/store_save.h"
 
 #include <string.h>
 
@@ -43,11 +46,28 @@ ppr_status ppr_library_new(ppr_context *ctx, const ppr_domain *domain,
     return HAND_OVER(ppr_pool_check(pool), made, library);
 }
 
-ppr_status ppr_library_open(ppr_library *library) {
+ppr_status ppr_put_library(ppr_encoder *out, const void *handle) {
+    const ppr_library *library = handle;
+    REQUIRE(out->ctx, library);
+    ppr_put_text(out, library->resolved);
+    ppr_put_definitions(out, library->agent.domain);
+    ppr_put_variables(out, library->agent.variables);
+    ppr_put_partitions_of(out, library->agent.domain, library->store.partitions);
+    return ppr_put_store(out, &library->store, false);
+}
+
+ppr_status ppr_library_reopen(ppr_library *library, uint64_t hash) {
+    library->hash = hash;
     library->store.building = false;
     library->agent.partitions = library->store.partitions;
     ppr_clear_error(library->agent.context);
     return library->method->open != nullptr ? library->method->open(&library->agent) : PPR_OK;
+}
+
+ppr_status ppr_library_open(ppr_library *library) {
+    TRY(ppr_library_reopen(library, 0));
+    return ppr_encode_hash(library->agent.context, PPR_SAVED_LIBRARY, ppr_put_library, library,
+                           &library->hash);
 }
 
 void ppr_library_free(ppr_library *library) {
