@@ -138,8 +138,9 @@ ppr_status ppr_taxi_map_add_walls(ppr_context *ctx, ppr_taxi_map *map, uint32_t 
         map->sides[sides[spare - 1 - i]] = ADDED;
     }
     ppr_context_deallocate(ctx, parent);
-    return count <= spare ? PPR_OK
-                          : ppr_context_fail(ctx, PPR_ERROR_INVALID,
-                                             "%u walls would cut the map in two; it has room for %u",
-                                             count, spare);
+    return count <= spare
+               ? PPR_OK
+               : ppr_context_fail(ctx, PPR_ERROR_INVALID,
+                                  "%u walls would cut the map in two; it has room for %u", count,
+                                  spare);
 }

@@ -1,0 +1,192 @@
+/* Planning round a change, on the sub-MDP of its n-step closure. */
+#include "learn/seapot/seapot.h"
+
+/* A value may be off by this share of what it costs to waste a step there. */
+constexpr double TOLERANCE = 0.02;
+
+/* Whatever is left undone after so many sweeps is taken up at a later step. */
+constexpr uint32_t MOST_SWEEPS = 1000;
+
+/* The states of self->closure, in breadth-first order: first the inside, then its border. */
+typedef struct closure {
+    uint32_t inside;
+    uint32_t count;
+    uint32_t radius;
+} closure;
+
+/* The value of never getting anywhere. */
+static double idle_value(const seapot *self) {
+    return self->source->usual_reward * self->shared->reach;
+}
+
+static double step_cost(const seapot *self, uint32_t state) {
+    const double at_stake = fmax(fabs(self->values[state] - idle_value(self)),
+                                 self->source->values[state] - idle_value(self));
+    return (at_stake + 1e-4 * self->notes->spread) / self->shared->reach;
+}
+
+static bool is_off(const seapot *self, uint32_t state, double value) {
+    const double error = fabs(value - self->values[state]);
+    return error > 4 * SEAPOT_PRECISION * self->notes->spread &&
+           error > TOLERANCE * step_cost(self, state);
+}
+
+/* Whether the source, still trusted here, has lost nearly all that it promised, or promised
+ * nothing. */
+static bool has_failed(const seapot *self, uint32_t state) {
+    const double share = self->agent->parameters[PROMISE];
+    const double promised = self->source->values[state] - idle_value(self);
+    const double left = self->values[state] - idle_value(self);
+    const double nothing = 4 * SEAPOT_PRECISION * self->notes->spread;
+    return share > 0 && left < share * promised + nothing &&
+           promised > -0.01 * self->notes->spread && !seapot_abandoned(self, state) &&
+           !ppr_forecast_ends(&self->source->model, state);
+}
+
+void ppr_seapot_abandon(seapot *self, uint32_t state) {
+    self->abandoned[state] = 0;
+    self->values[state] = ppr_seapot_best(self, state, nullptr);
+}
+
+/* Gauss-Seidel value iteration on some states. The others keep their values. */
+static void solve(seapot *self, const uint32_t *states, uint32_t count, bool to_and_fro) {
+    bool moved = true;
+    for (uint32_t sweep = 0; moved && sweep < MOST_SWEEPS; sweep++) {
+        moved = false;
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t state = states[to_and_fro && sweep % 2 ? count - 1 - i : i];
+            const double best = ppr_seapot_best(self, state, nullptr);
+            moved = moved || is_off(self, state, best);
+            self->values[state] = best;
+        }
+    }
+}
+
+void ppr_seapot_solve_all(seapot *self) {
+    solve(self, self->source->order, self->agent->states, false);
+    self->notes->good_news = 0;
+}
+
+static void enclose(seapot *self, closure *around, uint32_t state) {
+    if (state < self->agent->states && !self->enclosed[state]) {
+        self->enclosed[state] = true;
+        self->closure[around->count++] = state;
+    }
+}
+
+static void enclose_successors(seapot *self, closure *around, size_t pair) {
+    const ppr_table *table = &self->source->model.table;
+    for (uint32_t row = table->first[pair]; row < table->first[pair + 1]; row++) {
+        enclose(self, around, table->next[row]);
+    }
+    const ppr_pair_counts *seen = seapot_changed(self, pair) ? seapot_tally(self, pair) : nullptr;
+    const ppr_arrival *arrivals = self->agent->experience->arrivals;
+    for (uint32_t at = seen ? seen->arrival : PPR_NONE; at != PPR_NONE; at = arrivals[at].older) {
+        enclose(self, around, arrivals[at].terminal ? PPR_END : arrivals[at].next);
+    }
+}
+
+static void grow(seapot *self, closure *around, double radius) {
+    const uint32_t actions = self->agent->actions;
+    for (; around->radius < radius && around->inside < around->count; around->radius++) {
+        for (const uint32_t border = around->count; around->inside < border; around->inside++) {
+            for (uint32_t action = 0; action < actions; action++) {
+                enclose_successors(self, around,
+                                   (size_t)self->closure[around->inside] * actions + action);
+            }
+        }
+    }
+}
+
+/* At least the number of states if that is the episode's end, or is not known. */
+static uint32_t likeliest_successor(const seapot *self, size_t pair) {
+    uint32_t next = PPR_NONE;
+    double most = 0;
+    const ppr_pair_counts *seen =
+        self->marks[pair] == MOVES_CHANGED ? seapot_tally(self, pair) : nullptr;
+    const ppr_arrival *arrivals = self->agent->experience->arrivals;
+    for (uint32_t at = seen ? seen->arrival : PPR_NONE; at != PPR_NONE; at = arrivals[at].older) {
+        if ((double)arrivals[at].count > most) {
+            most = (double)arrivals[at].count;
+            next = arrivals[at].terminal ? PPR_END : arrivals[at].next;
+        }
+    }
+    const ppr_table *table = &self->source->model.table;
+    for (uint32_t row = table->first[pair]; !seen && row < table->first[pair + 1]; row++) {
+        next = table->probability[row] > most ? table->next[row] : next;
+        most = fmax(most, table->probability[row]);
+    }
+    return next;
+}
+
+/* Follows the plan out of the closure. An exit that leads back into the change is no exit, and
+ * shows by a state on the way whose old value no longer holds. */
+static bool exit_works(const seapot *self, closure around) {
+    uint32_t state = self->closure[0];
+    for (uint32_t step = 0; step < 4 * around.radius && state < self->agent->states; step++) {
+        uint32_t action = PPR_NONE;
+        if (is_off(self, state, ppr_seapot_best(self, state, &action))) {
+            return false;
+        }
+        const size_t pair = (size_t)state * self->agent->actions + action;
+        if (action == PPR_NONE ||
+            (seapot_abandoned(self, state) && self->marks[pair] == PPR_NONE)) {
+            break;
+        }
+        state = likeliest_successor(self, pair);
+    }
+    return true;
+}
+
+/* Solves the n-step closure, whose border states are exits at the values that they have, and
+ * doubles n until the exit that the solution takes works. */
+static closure solve_closure(seapot *self, uint32_t origin) {
+    closure around = {};
+    enclose(self, &around, origin);
+    do {
+        grow(self, &around, fmax(self->agent->parameters[RADIUS], 2.0 * around.radius));
+        solve(self, self->closure, around.inside, true);
+    } while (around.inside < around.count && !exit_works(self, around));
+    for (uint32_t i = 0; i < around.count; i++) {
+        self->enclosed[self->closure[i]] = false;
+    }
+    return around;
+}
+
+/* Returns the states that were solved or are exits. */
+static const uint32_t *replan(seapot *self, uint32_t origin, uint32_t *count) {
+    if (self->agent->parameters[PLAN] == PLAN_ALL) {
+        ppr_seapot_solve_all(self);
+        *count = self->agent->states;
+        return self->source->order;
+    }
+    const double enough = self->values[origin] + step_cost(self, origin) / 2;
+    *count = solve_closure(self, origin).count;
+    if (self->values[origin] > enough && !seapot_abandoned(self, origin)) {
+        self->notes->good_news = 1;
+    }
+    return self->closure;
+}
+
+void ppr_seapot_settle(seapot *self, uint32_t state) {
+    const double best = ppr_seapot_best(self, state, nullptr);
+    if (!is_off(self, state, best) && !has_failed(self, state)) {
+        self->values[state] = best; /* Small errors must still wear off, or they could loop. */
+        return;
+    }
+    uint32_t count = 0;
+    const uint32_t *solved = replan(self, state, &count);
+    if (!has_failed(self, state) && !seapot_abandoned(self, state)) {
+        return;
+    }
+    bool spread = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (has_failed(self, solved[i])) {
+            ppr_seapot_abandon(self, solved[i]);
+            spread = true;
+        }
+    }
+    if (spread) {
+        replan(self, state, &count);
+    }
+}

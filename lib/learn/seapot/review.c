@@ -1,0 +1,112 @@
+/* Choosing the source with the least estimated difference, or giving up on them all. It reads all
+ * the counts, so it is done ever more rarely. */
+#include "learn/seapot/seapot.h"
+
+#include <string.h>
+
+/* Transfer is not given up on fewer pairs than this, where the domain has twice as many. */
+constexpr double FEWEST_PAIRS = 20;
+
+static void measure_world(const seapot *self) {
+    const ppr_experience *experience = self->agent->experience;
+    seapot_notes *notes = self->notes;
+    double least = self->shared->least_reward;
+    double most = self->shared->most_reward;
+    bool varied = false;
+    for (uint32_t i = 0; i < experience->pair_count; i++) {
+        const ppr_pair_counts *seen = &experience->pairs[i];
+        least = seen->rewards > 0 && seen->mean < least ? seen->mean : least;
+        most = seen->rewards > 0 && seen->mean > most ? seen->mean : most;
+        varied |= seen->squares > 0 || seapot_forked(self, seen);
+    }
+    const uint64_t horizon = self->agent->domain->horizon;
+    const double reach = fmin(self->shared->reach, horizon > 0 ? (double)horizon : INFINITY);
+    notes->noise = ppr_reward_noise(experience);
+    notes->chancy = varied;
+    notes->most_reward = most;
+    notes->spread = seapot_spread(least, most);
+    notes->hope = fmax(most, 0) * reach + notes->spread;
+}
+
+/* Lists the tallies, those that contradict the present source first: they soon rule out others like
+ * it. Returns how many those are. */
+static uint32_t list_tallies(const seapot *self) {
+    const ppr_experience *experience = self->agent->experience;
+    uint32_t front = 0;
+    uint32_t back = experience->pair_count;
+    for (uint32_t i = 0; i < experience->pair_count; i++) {
+        const bool changed = seapot_changed(self, seapot_pair(self, &experience->pairs[i]));
+        self->tallies[changed ? front++ : --back] = i;
+    }
+    return front;
+}
+
+/* A source's estimated difference over the first `count` tallies, reward differences included; or
+ * any sum from `bound` up. */
+static double difference(const seapot *self, uint32_t source, uint32_t count, double bound) {
+    const ppr_experience *experience = self->agent->experience;
+    const ppr_doubt doubt = seapot_doubt(self);
+    double sum = 0;
+    for (uint32_t i = 0; i < count && sum < bound; i++) {
+        const ppr_gap gap = ppr_gap_seen(&self->shared->sources[source].model, experience,
+                                         &experience->pairs[self->tallies[i]], doubt);
+        sum += seapot_weigh_gap(gap, self->notes->spread);
+    }
+    return sum;
+}
+
+/* Judges every pair against the source anew, and plans from the source's values. */
+static void start_over(seapot *self) {
+    const ppr_agent *agent = self->agent;
+    const ppr_experience *experience = agent->experience;
+    const bool given_up = self->notes->given_up != 0;
+    bool changed = given_up;
+    self->source = &self->shared->sources[*self->chosen];
+    memcpy(self->values, self->source->values, agent->states * sizeof *self->values);
+    memset(self->abandoned, given_up ? 0 : 0xFF, agent->states * sizeof *self->abandoned);
+    memset(self->residuals, 0, PPR_CHANGE_WINDOW * sizeof *self->residuals);
+    for (uint32_t state = 0; given_up && state < agent->states; state++) {
+        self->values[state] = self->notes->hope;
+    }
+    for (uint32_t i = 0; i < experience->pair_count; i++) {
+        const ppr_pair_counts *seen = &experience->pairs[i];
+        self->marks[seapot_pair(self, seen)] = PPR_NONE;
+        ppr_seapot_judge(self, seen);
+        changed |= seapot_changed(self, seapot_pair(self, seen));
+        if (ppr_forecast_ends(&self->source->model, seen->state)) {
+            self->abandoned[seen->state] = 0;
+        }
+    }
+    if (changed) {
+        ppr_seapot_solve_all(self);
+    }
+}
+
+void ppr_seapot_review(seapot *self, bool afresh) {
+    const ppr_agent *agent = self->agent;
+    seapot_notes *notes = self->notes;
+    const seapot_notes before = *notes;
+    const uint32_t former = *self->chosen;
+    const uint32_t tried = agent->experience->pair_count;
+    measure_world(self);
+    const uint32_t contradicted = list_tallies(self);
+    double least = difference(self, former, afresh ? tried : contradicted, INFINITY);
+    for (uint32_t source = 0; source < self->shared->count; source++) {
+        const double other = source != former ? difference(self, source, tried, least) : least;
+        *self->chosen = other < least ? source : *self->chosen;
+        least = fmin(least, other);
+    }
+    const uint32_t *first = self->shared->sources[*self->chosen].model.table.first;
+    const size_t pairs = ppr_domain_pairs(agent->domain);
+    notes->given_up = first[0] == first[pairs] || (tried >= fmin(FEWEST_PAIRS, (double)pairs / 2) &&
+                                                   least > agent->parameters[GIVE_UP] * tried);
+    notes->changes = 0;
+    notes->changes_due = fmax(contradicted / 4.0, 1);
+    notes->steps_due = 2 * notes->steps + 16;
+    const bool rehoped = notes->given_up != 0 && notes->hope > before.hope;
+    if (afresh || rehoped || notes->given_up != before.given_up || notes->chancy != before.chancy ||
+        (*self->chosen != former && notes->given_up == 0)) {
+        start_over(self);
+    }
+    self->source = &self->shared->sources[*self->chosen];
+}
