@@ -13,6 +13,10 @@ PPR_BEGIN_DECLS
  *  Run *i* of every method is a new learner on target *i* modulo their number, with the same random
  *  stream for the world. Returns are discounted from γ⁰. Intervals are Student's 95% half-widths
  *  over runs, and NaN with a single run.
+ *
+ *  To go past one machine, give each process the same arguments but for `first_run` and
+ *  `part_runs`, bring the parts together as bytes or files, and call ppr_experiment_merge(). A part
+ *  can be read like any experiment, and reports its own runs.
  *  @{ */
 
 /** An experiment's results. They are read-only, and may be shared by threads and contexts. */
@@ -25,8 +29,10 @@ typedef struct ppr_experiment_options {
     /** The threshold is met when a method has closed this share of the gap from acting at random to
      *  the optimum. Default: 0.8. */
     double threshold;
-    uint32_t episodes; /**< Episodes in each run. Default: 30. */
-    uint32_t runs;     /**< Runs of each method, in all. Default: 100. */
+    uint32_t episodes;  /**< Episodes in each run. Default: 30. */
+    uint32_t runs;      /**< Runs of each method, in all. Default: 100. */
+    uint32_t first_run; /**< The first of them to make here, from 0. Default: 0. */
+    uint32_t part_runs; /**< Most runs to make here. Default: UINT32_MAX, for all that follow. */
 } ppr_experiment_options;
 
 /** Fills in the defaults. Pass `sizeof *options` as @p size. */
@@ -77,6 +83,30 @@ PPR_API ppr_status ppr_experiment_run(ppr_context *context, ppr_tasks *sources, 
                                       const char *const *methods, uint32_t count,
                                       const ppr_experiment_options *options,
                                       ppr_experiment **experiment);
+
+/** Joins @p count parts, in any order, into the whole experiment. Every figure but the times has
+ *  the bits that one call would have given; the times are summed. The parts are left as they were.
+ *  @errors @ref PPR_ERROR_MISMATCH if the parts differ in their options, methods, libraries or
+ *  targets (but the workings of a simulator cannot be compared); @ref PPR_ERROR_INVALID, naming the
+ *  run, unless each run is in exactly one part. */
+PPR_API ppr_status ppr_experiment_merge(ppr_context *context, ppr_experiment *const *parts,
+                                        uint32_t count, ppr_experiment **whole);
+
+/** Saves an experiment, or a part, to a file. This and the next three are as in @ref save. */
+PPR_API ppr_status ppr_experiment_save(ppr_context *context, const ppr_experiment *experiment,
+                                       const char *path);
+
+/** Loads an experiment from a file. */
+PPR_API ppr_status ppr_experiment_load(ppr_context *context, const char *path,
+                                       ppr_experiment **experiment);
+
+/** Saves an experiment to a buffer. */
+PPR_API ppr_status ppr_experiment_to_bytes(ppr_context *context, const ppr_experiment *experiment,
+                                           void *buffer, size_t capacity, size_t *needed);
+
+/** Loads an experiment from a buffer. */
+PPR_API ppr_status ppr_experiment_from_bytes(ppr_context *context, const void *bytes, size_t length,
+                                             ppr_experiment **experiment);
 
 /** Lets go of an experiment. */
 PPR_API void ppr_experiment_free(ppr_experiment *experiment);

@@ -18,10 +18,12 @@ static const ppr_experiment_options defaults = {
     .threshold = 0.8,
     .episodes = 30,
     .runs = 100,
+    .part_runs = UINT32_MAX,
 };
 
 /* Targets are taken a batch at a time, so that each is solved once for all the methods and only a
- * batch's solutions are in memory. */
+ * batch's solutions are in memory. Runs are counted from the part's first, and a target goes by the
+ * first run to meet it. */
 typedef struct arena {
     ppr_experiment *experiment;
     const ppr_tasks *targets;
@@ -40,9 +42,13 @@ void ppr_experiment_options_init(ppr_experiment_options *options, size_t size) {
     ppr_sized_init(options, size, &defaults);
 }
 
+static uint32_t target_of(const arena *self, size_t run) {
+    return (uint32_t)((self->experiment->options.first_run + run) % self->targets->names.count);
+}
+
 static ppr_status solve_target(ppr_context *ctx, void *data, size_t index, uint32_t) {
     const arena *self = data;
-    const size_t target = self->first + index;
+    const uint32_t target = target_of(self, self->first + index);
     const ppr_domain *world = self->targets->items[target].model;
     ppr_optimum *optimum = nullptr;
     if (world->dynamics == PPR_DYNAMICS_TABLE) {
@@ -51,7 +57,8 @@ static ppr_status solve_target(ppr_context *ctx, void *data, size_t index, uint3
     }
     self->optima[index] = optimum;
     const ppr_experiment *experiment = self->experiment;
-    for (size_t run = target; run < experiment->options.runs; run += self->target_count) {
+    for (size_t run = self->first + index; run < experiment->options.part_runs;
+         run += self->target_count) {
         experiment->best_return[run] = optimum != nullptr ? optimum->best_return : NAN;
         experiment->random_return[run] = optimum != nullptr ? optimum->random_return : NAN;
     }
@@ -70,8 +77,8 @@ static ppr_status add_run(ppr_context *ctx, const arena *self, size_t run, group
     const ppr_experiment_options *options = &self->experiment->options;
     const ppr_results *results = &self->experiment->results[self->method];
     const ppr_library *library = self->libraries[self->method];
-    const uint32_t target = (uint32_t)(run % self->target_count);
-    const uint64_t seed = ppr_seed_split(options->seed, run);
+    const uint32_t target = target_of(self, run);
+    const uint64_t seed = ppr_seed_split(options->seed, options->first_run + run);
     /* By the method's name, not its place, so that adding a method changes no other's results. */
     const uint64_t key = ppr_hash(library->resolved, strlen(library->resolved), 0);
     const uint32_t i = runs->count++;
@@ -80,7 +87,7 @@ static ppr_status add_run(ppr_context *ctx, const arena *self, size_t run, group
     runs->run[i] = (ppr_run){
         .world = self->targets->items[target].model,
         .random = &runs->random[i],
-        .optimum = self->optima[target - self->first],
+        .optimum = self->optima[run % self->target_count - self->first],
         .episodes = options->episodes,
         .returns = &results->measures[PPR_MEASURE_RETURN][run * options->episodes],
         .regrets = &results->measures[PPR_MEASURE_REGRET][run * options->episodes],
@@ -100,7 +107,7 @@ static ppr_status run_group(ppr_context *ctx, void *data, size_t index, uint32_t
          item++) {
         const size_t run =
             self->first + item / self->rounds + item % self->rounds * self->target_count;
-        if (item / self->rounds < self->size && run < self->experiment->options.runs) {
+        if (item / self->rounds < self->size && run < self->experiment->options.part_runs) {
             failed = runs.count;
             status = add_run(ctx, self, run, &runs);
         }
@@ -111,14 +118,14 @@ static ppr_status run_group(ppr_context *ctx, void *data, size_t index, uint32_t
         ppr_learner_free(runs.run[i].learner);
     }
     TRY_AT(ctx, status, "'%s' on target '%s'", results->method,
-           self->targets->names.items[runs.index[failed] % self->target_count]);
+           self->targets->names.items[target_of(self, runs.index[failed])]);
     return PPR_OK;
 }
 
 static ppr_status run_batch(ppr_context *ctx, arena *self) {
     TRY(ppr_parallel(ctx, "solving targets", self->size, ppr_workers(ctx, self->size), solve_target,
                      self));
-    self->rounds = (self->experiment->options.runs - 1) / self->target_count + 1;
+    self->rounds = (self->experiment->options.part_runs - 1) / self->target_count + 1;
     for (self->method = 0; self->method < self->experiment->methods; self->method++) {
         ppr_results *results = &self->experiment->results[self->method];
         const bool shared = self->thread_safe &&
@@ -147,60 +154,75 @@ static ppr_status check_targets(ppr_context *ctx, const ppr_tasks *sources, aren
     }
     TRY_AT(ctx, ppr_tasks_match(ctx, sources, targets->domain, targets->variables),
            "the sources and the targets");
-    const uint32_t runs = self->experiment->options.runs;
-    self->target_count = targets->names.count < runs ? targets->names.count : runs;
+    const ppr_experiment_options *options = &self->experiment->options;
+    const uint32_t used =
+        targets->names.count < options->runs ? targets->names.count : options->runs;
+    self->target_count = used < options->part_runs ? used : options->part_runs;
     self->thread_safe = true;
-    for (uint32_t target = 0; target < self->target_count; target++) {
+    for (uint32_t target = 0; target < used; target++) {
         if (targets->items[target].model == nullptr) {
             return INVALID(ctx, "target '%s' has no model to run in", targets->names.items[target]);
         }
         self->thread_safe &= ppr_world_thread_safe(targets->items[target].model);
     }
+    self->experiment->targets = ppr_targets_hash(targets, used);
     return PPR_OK;
 }
 
-static ppr_status make_room(ppr_experiment *experiment, const char *const *methods) {
+ppr_status ppr_experiment_make_room(ppr_experiment *experiment) {
     ppr_pool *pool = &experiment->handle.pool;
-    const ppr_experiment_options *options = &experiment->options;
-    if (options->episodes == 0 || options->runs == 0 || experiment->methods == 0) {
+    ppr_experiment_options *options = &experiment->options;
+    if (options->episodes == 0 || options->runs == 0 || options->part_runs == 0 ||
+        experiment->methods == 0) {
         return INVALID(pool->ctx, "an experiment needs at least one method, run and episode");
     }
     if (!(options->threshold >= 0 && options->threshold <= 1)) {
         return INVALID(pool->ctx, "the threshold is %g; it must be from 0 to 1",
                        options->threshold);
     }
-    const uint64_t episodes = (uint64_t)options->runs * options->episodes;
-    TRY(ppr_check_limit(pool->ctx, "episodes over all runs", episodes, PPR_MAX_ROWS));
+    TRY(ppr_check_index(pool->ctx, "first run", options->first_run, options->runs));
+    TRY(ppr_check_limit(pool->ctx, "episodes over all runs",
+                        (uint64_t)options->runs * options->episodes, PPR_MAX_ROWS));
+    const uint32_t left = options->runs - options->first_run;
+    const size_t runs = options->part_runs = left < options->part_runs ? left : options->part_runs;
     experiment->results = NEW(pool, ppr_results, experiment->methods);
-    experiment->best_return = NEW(pool, double, options->runs);
-    experiment->random_return = NEW(pool, double, options->runs);
+    experiment->best_return = NEW(pool, double, runs);
+    experiment->random_return = NEW(pool, double, runs);
     TRY(ppr_pool_check(pool));
     for (uint32_t method = 0; method < experiment->methods; method++) {
-        const char *name =
-            methods[method] ? methods[method] : ppr_context_method(pool->ctx, 0)->name;
         ppr_results *results = &experiment->results[method];
-        results->method = ppr_pool_string(pool, name, strlen(name));
-        results->measures[PPR_MEASURE_RETURN] = NEW(pool, double, episodes);
-        results->measures[PPR_MEASURE_REGRET] = NEW(pool, double, episodes);
-        results->steps = NEW(pool, uint64_t, options->runs);
+        results->measures[PPR_MEASURE_RETURN] = NEW(pool, double, runs * options->episodes);
+        results->measures[PPR_MEASURE_REGRET] = NEW(pool, double, runs * options->episodes);
+        results->steps = NEW(pool, uint64_t, runs);
     }
     return ppr_pool_check(pool);
+}
+
+static ppr_status build_library(arena *self, ppr_tasks *sources, const char *method) {
+    ppr_pool *pool = &self->experiment->handle.pool;
+    ppr_results *results = &self->experiment->results[self->method];
+    const char *name = method != nullptr ? method : ppr_context_method(pool->ctx, 0)->name;
+    results->method = ppr_pool_string(pool, name, strlen(name));
+    TRY(ppr_pool_check(pool));
+    const double start = ppr_now();
+    TRY(ppr_library_build(pool->ctx, sources, method, &self->libraries[self->method]));
+    results->build_seconds = ppr_now() - start;
+    results->library = self->libraries[self->method]->hash;
+    return PPR_OK;
 }
 
 static ppr_status run_all(ppr_pool *scratch, arena *self, ppr_tasks *sources,
                           const char *const *methods) {
     ppr_context *ctx = scratch->ctx;
     ppr_experiment *experiment = self->experiment;
-    TRY(make_room(experiment, methods));
+    TRY(ppr_experiment_make_room(experiment));
     TRY(check_targets(ctx, sources, self));
     const uint32_t most = batch_size(ctx, self->targets->domain);
     self->libraries = NEW(scratch, ppr_library *, experiment->methods);
     self->optima = NEW(scratch, ppr_optimum *, most);
     TRY(ppr_pool_check(scratch));
-    for (uint32_t method = 0; method < experiment->methods; method++) {
-        const double start = ppr_now();
-        TRY(ppr_library_build(ctx, sources, methods[method], &self->libraries[method]));
-        experiment->results[method].build_seconds = ppr_now() - start;
+    for (; self->method < experiment->methods; self->method++) {
+        TRY(build_library(self, sources, methods[self->method]));
     }
     for (; self->first < self->target_count; self->first += self->size) {
         self->size =

@@ -40,7 +40,7 @@ static ppr_sample over_runs(const ppr_experiment *self, int32_t measure, uint32_
                             uint32_t other) {
     const uint32_t episodes = self->options.episodes;
     ppr_sample sample = {};
-    for (size_t run = 0; run < self->options.runs; run++) {
+    for (size_t run = 0; run < self->options.part_runs; run++) {
         double value = mean_of(&self->results[method].measures[measure][run * episodes], episodes);
         if (other != PPR_NONE) {
             value -= mean_of(&self->results[other].measures[measure][run * episodes], episodes);
@@ -54,7 +54,7 @@ static ppr_sample at_episode(const ppr_experiment *self, int32_t measure, uint32
                              uint32_t episode) {
     const double *values = self->results[method].measures[measure];
     ppr_sample sample = {};
-    for (size_t run = 0; run < self->options.runs; run++) {
+    for (size_t run = 0; run < self->options.part_runs; run++) {
         ppr_sample_add(&sample, values[run * self->options.episodes + episode]);
     }
     return sample;
@@ -67,8 +67,8 @@ ppr_status ppr_experiment_summary(ppr_context *context, const ppr_experiment *ex
     const ppr_results *results = &experiment->results[method];
     const ppr_sample returns = over_runs(experiment, PPR_MEASURE_RETURN, method, PPR_NONE);
     const ppr_sample regrets = over_runs(experiment, PPR_MEASURE_REGRET, method, PPR_NONE);
-    const double best = mean_of(experiment->best_return, options->runs);
-    const double gap = best - mean_of(experiment->random_return, options->runs);
+    const double best = mean_of(experiment->best_return, options->part_runs);
+    const double gap = best - mean_of(experiment->random_return, options->part_runs);
     ppr_summary result = {
         .size = sizeof result,
         .method = results->method,
@@ -89,7 +89,7 @@ ppr_status ppr_experiment_summary(ppr_context *context, const ppr_experiment *ex
             break;
         }
     }
-    for (uint32_t run = 0; run < options->runs; run++) {
+    for (uint32_t run = 0; run < options->part_runs; run++) {
         result.steps += results->steps[run];
     }
     return ppr_sized_write(context, "ppr_summary", summary, &result);
