@@ -3,6 +3,7 @@
 #ifndef PPR_PPR_H
 #define PPR_PPR_H
 
+#include <ppr/change.h>
 #include <ppr/context.h>
 #include <ppr/csv.h>
 #include <ppr/domain.h>
@@ -15,6 +16,8 @@
 #include <ppr/partitions.h>
 #include <ppr/plan.h>
 #include <ppr/random.h>
+#include <ppr/save.h>
+#include <ppr/similarity.h>
 #include <ppr/tasks.h>
 #include <ppr/taxi.h>
 #include <ppr/tree.h>

@@ -53,6 +53,7 @@ ppr_status ppr_variables_add_nominal(ppr_variables *variables, const char *name,
     if (labels == nullptr || count == 0) {
         return INVALID(pool->ctx, "variable '%s' has no labels", name);
     }
+    TRY(ppr_check_limit(pool->ctx, "labels", count, PPR_MAX_STATES));
     ppr_definition variable = {};
     for (uint32_t i = 0; i < count; i++) {
         TRY_AT(pool->ctx, ppr_names_add(pool, &variable.labels, "label", labels[i]),

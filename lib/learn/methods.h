@@ -6,14 +6,14 @@
 [[gnu::weak]] extern const ppr_method ppr_method_bayes_ppr;
 extern const ppr_method ppr_method_ppr;
 extern const ppr_method ppr_method_q;
-[[gnu::weak]] extern const ppr_method ppr_method_prq;
-[[gnu::weak]] extern const ppr_method ppr_method_bpr;
-[[gnu::weak]] extern const ppr_method ppr_method_shaping;
-[[gnu::weak]] extern const ppr_method ppr_method_maxqinit;
-[[gnu::weak]] extern const ppr_method ppr_method_thompson;
-[[gnu::weak]] extern const ppr_method ppr_method_pooled;
-[[gnu::weak]] extern const ppr_method ppr_method_rmax;
-[[gnu::weak]] extern const ppr_method ppr_method_seapot;
+extern const ppr_method ppr_method_prq;
+extern const ppr_method ppr_method_bpr;
+extern const ppr_method ppr_method_shaping;
+extern const ppr_method ppr_method_maxqinit;
+extern const ppr_method ppr_method_thompson;
+extern const ppr_method ppr_method_pooled;
+extern const ppr_method ppr_method_rmax;
+extern const ppr_method ppr_method_seapot;
 
 /* Makes an empty library for a method string, or for the default method if that is null. */
 [[nodiscard]] ppr_status ppr_library_for(ppr_context *ctx, const ppr_domain *domain,

@@ -28,6 +28,7 @@ ppr_status ppr_tasks_select(ppr_tasks *tasks, const uint32_t *indices, uint32_t 
                             ppr_tasks **selection) {
     REQUIRE(nullptr, tasks);
     REQUIRE(tasks->handle.pool.ctx, selection);
+    TRY(ppr_check_limit(tasks->handle.pool.ctx, "tasks", count, PPR_MAX_TASKS));
     if (count > 0) {
         REQUIRE(tasks->handle.pool.ctx, indices);
     }

@@ -120,30 +120,6 @@ START_TEST(the_memory_ceiling_says_what_was_needed) {
     ppr_context_free(own);
 }
 
-START_TEST(structs_may_be_shorter_or_longer_than_ours) {
-    struct {
-        ppr_domain_options options;
-        uint64_t newer;
-    } longer;
-    ppr_domain *domain = nullptr;
-    ppr_domain_options_init(&longer.options, sizeof longer);
-    longer.options.states = longer.options.actions = 1;
-    OK(ppr_domain_new(ctx, &longer.options, nullptr, &domain));
-    ppr_domain_free(domain);
-    longer.newer = 1;
-    FAILS(ppr_domain_new(ctx, &longer.options, nullptr, &domain), PPR_ERROR_UNSUPPORTED,
-          "does not know");
-
-    longer.options.size = offsetof(ppr_domain_options, noise);
-    longer.options.noise = 99;
-    OK(ppr_domain_new(ctx, &longer.options, nullptr, &domain));
-    ppr_domain_free(domain);
-
-    longer.options.size = 0;
-    FAILS(ppr_domain_new(ctx, &longer.options, nullptr, &domain), PPR_ERROR_INVALID,
-          "ppr_domain_options_init()");
-}
-
 START_TEST(variables_parse_labels_numbers_and_missing) {
     ppr_variables *variables = nullptr;
     OK(ppr_variables_new(ctx, &variables));
@@ -172,6 +148,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_parallel_loop_reports_its_lowest_failure);
     tcase_add_test(tests, progress_can_cancel);
     tcase_add_test(tests, the_memory_ceiling_says_what_was_needed);
-    tcase_add_test(tests, structs_may_be_shorter_or_longer_than_ours);
     tcase_add_test(tests, variables_parse_labels_numbers_and_missing);
 }

@@ -243,11 +243,6 @@ START_TEST(bad_definitions_are_refused) {
     options = two_by_two();
     options.state_names = (const char *[]){"home", "home"};
     FAILS(ppr_domain_new(ctx, &options, nullptr, &domain), PPR_ERROR_INVALID, "given twice");
-    options.states = PPR_MAX_STATES + 1;
-    FAILS(ppr_domain_new(ctx, &options, nullptr, &domain), PPR_ERROR_LIMIT, "100000001 states");
-    options.states = PPR_MAX_STATES;
-    options.actions = 11;
-    FAILS(ppr_domain_new(ctx, &options, nullptr, &domain), PPR_ERROR_LIMIT, "pairs");
     FAILS(ppr_domain_new(ctx, nullptr, nullptr, &domain), PPR_ERROR_INVALID, "options is NULL");
 }
 

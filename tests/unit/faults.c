@@ -1,13 +1,8 @@
 /* Every public function that can fail, with each allocation and cancellation failing in turn. */
 #include "support/faults.h"
+#include "support/saved.h"
 
 #include <math.h>
-
-static char text[1U << 16U];
-
-#define SWEEP_TEXT(function, ...)                                                                  \
-    SWEEP(function(ctx, __VA_ARGS__, text, sizeof text, nullptr));                                 \
-    digest(text, strlen(text))
 
 static ppr_status wander(void *, ppr_context *, uint32_t state, uint32_t action,
                          ppr_successors *out) {
@@ -111,6 +106,7 @@ static void experts(int) {
     SWEEP(ppr_partitions_cut(ctx, partitions, 1, &cut));
     SWEEP_TEXT(ppr_partitions_text, cut);
     SWEEP_TEXT(ppr_partitions_dot, partitions);
+    SWEEP(ppr_partitions_uncovered(ctx, partitions, nullptr, 0, nullptr));
     SWEEP(ppr_tasks_new(ctx, ppr_partitions_domain(cut), ppr_partitions_variables(cut), &tasks));
     SWEEP(ppr_tasks_set_expert(tasks, partitions));
     SWEEP(ppr_library_build(ctx, tasks, nullptr, &library));
@@ -231,6 +227,30 @@ static void learners(int method) {
     ppr_learner_free(learner);
 }
 
+static void differences(int) {
+    double series[30] = {[3] = 1, [20] = 5, 5, 6};
+    double found[12 + 29] = {};
+    SWEEP(ppr_change_posterior(ctx, series, 8, nullptr, found + 12));
+    SWEEP(ppr_change_posterior(ctx, series, 30, nullptr, found + 12));
+    ppr_tasks *people = nullptr;
+    ppr_tasks *logged = nullptr;
+    ppr_domain *model = nullptr;
+    const ppr_experience *counts = nullptr;
+    OK(ppr_grid_ctp_new(ctx, "GSP\n", PPR_GYM, 1, 1, &people));
+    OK(ppr_tasks_reduce(people, PPR_KNOWS_LOG, 5, 1, &logged));
+    OK(ppr_tasks_model(people, 0, &model));
+    OK(ppr_tasks_experience(logged, 0, &counts));
+    DECLARE(ppr_similarity, similarity);
+    SWEEP(ppr_similarity_of_models(ctx, ppr_tasks_domain(people), model, nullptr, found,
+                                   &similarity));
+    digest(found, sizeof found);
+    SWEEP(ppr_similarity_of_experience(ctx, model, counts, nullptr, found, &similarity));
+    digest(&similarity, sizeof similarity);
+    ppr_domain_free(model);
+    ppr_tasks_free(logged);
+    ppr_tasks_free(people);
+}
+
 static ppr_status own_build(const ppr_agent *agent, ppr_tasks *sources) {
     ppr_partitions *partitions = nullptr;
     ppr_status status = ppr_partitions_learn(agent->context, sources, nullptr, &partitions);
@@ -286,8 +306,13 @@ static const struct {
     void (*run)(int);
     int argument;
 } scenarios[] = {
-    {"domains", domains, 0}, {"undiscounted domains", domains, 1}, {"trees", trees, 0},
-    {"experts", experts, 0}, {"task sets", task_sets, 0},          {"experiments", experiments, 0},
+    {"domains", domains, 0},
+    {"undiscounted domains", domains, 1},
+    {"trees", trees, 0},
+    {"experts", experts, 0},
+    {"task sets", task_sets, 0},
+    {"experiments", experiments, 0},
+    {"differences", differences, 0},
 };
 
 START_TEST(each_handle_survives) {
@@ -299,10 +324,6 @@ START_TEST(each_method_survives) {
 }
 
 void add_tests(TCase *tests) {
-    int methods = 0;
-    while (ppr_context_method(nullptr, (uint32_t)methods) != nullptr) {
-        methods++;
-    }
     tcase_add_loop_test(tests, each_handle_survives, 0, COUNT(scenarios));
-    tcase_add_loop_test(tests, each_method_survives, 0, methods);
+    tcase_add_loop_test(tests, each_method_survives, 0, built_in_methods());
 }

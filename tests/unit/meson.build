@@ -19,7 +19,8 @@ foreach suite : suites
       suite + '.c',
       # The library's own headers name their contexts as the tests' global is named.
       c_args: '-Wno-shadow',
-      link_with: [support, insides],
+      link_with: support,
+      link_whole: insides,
       include_directories: [public_include, private_include],
       dependencies: [check, dependencies],
     ),

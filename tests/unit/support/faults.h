@@ -15,6 +15,14 @@ typedef enum fault_kind { NO_FAULT, ALLOCATION, CANCELLATION } fault_kind;
         } while (!attempt_ended(call, #call));                                                     \
     } while (0)
 
+/* SWEEP for a function that writes text, which joins the digest. */
+#define SWEEP_TEXT(function, ...)                                                                  \
+    do {                                                                                           \
+        static char text[1U << 16U];                                                               \
+        SWEEP(function(ctx, __VA_ARGS__, text, sizeof text, nullptr));                             \
+        digest(text, strlen(text));                                                                \
+    } while (0)
+
 void start_sweep(void);
 void arm_fault(void);
 bool attempt_ended(ppr_status status, const char *call);
