@@ -32,8 +32,8 @@ static ppr_status check_call(ppr_context *ctx, const ppr_domain *source,
     return options->least_visits > 0 ? PPR_OK : INVALID(ctx, "least_visits must be at least 1");
 }
 
-static bool allows(const ppr_forecast *model, size_t pair) {
-    const ppr_rows rows = ppr_forecast_rows(model, pair);
+static bool allows(const ppr_predictor *model, size_t pair) {
+    const ppr_rows rows = ppr_predictor_rows(model, pair);
     return rows.first < rows.end;
 }
 
@@ -54,8 +54,8 @@ ppr_status ppr_similarity_of_models(ppr_context *context, const ppr_domain *sour
     TRY(check_call(context, source, options, similarity, &chosen));
     TRY_AT(context, ppr_domain_need_table(context, target), "the target");
     TRY(ppr_domain_match(context, source, target));
-    const ppr_forecast ours = ppr_forecast_of(source);
-    const ppr_forecast theirs = ppr_forecast_of(target);
+    const ppr_predictor ours = ppr_predictor_of(source);
+    const ppr_predictor theirs = ppr_predictor_of(target);
     ppr_similarity sum = {.size = sizeof sum, .coverage = 1};
     for (size_t pair = 0; pair < ppr_domain_pairs(source); pair++) {
         const double distance =
@@ -95,7 +95,7 @@ ppr_status ppr_similarity_of_experience(ppr_context *context, const ppr_domain *
     const ppr_experience nothing = {};
     target = target != nullptr ? target : &nothing;
     TRY(check_fit(context, source, target));
-    const ppr_forecast model = ppr_forecast_of(source);
+    const ppr_predictor model = ppr_predictor_of(source);
     const ppr_doubt doubt = {-log(chosen.significance), ppr_reward_noise(target)};
     ppr_similarity sum = {.size = sizeof sum};
     double allowed = 0;

@@ -17,9 +17,9 @@ static double divergence(double p, double q) {
     return (p + q) / 2 * (d < 1 ? ((1 + d) * log1p(d) + (1 - d) * log1p(-d)) / (2 * M_LN2) : 1);
 }
 
-ppr_prediction ppr_predict(const ppr_forecast *model, size_t pair, uint32_t next, bool terminal) {
+ppr_prediction ppr_predict(const ppr_predictor *model, size_t pair, uint32_t next, bool terminal) {
     const ppr_table *table = &model->table;
-    const ppr_rows rows = ppr_forecast_rows(model, pair);
+    const ppr_rows rows = ppr_predictor_rows(model, pair);
     uint32_t at = rows.first;
     for (uint32_t high = rows.end; at < high;) {
         const uint32_t middle = at + (high - at) / 2;
@@ -27,10 +27,10 @@ ppr_prediction ppr_predict(const ppr_forecast *model, size_t pair, uint32_t next
         high = table->next[middle] < next ? high : middle;
     }
     const bool listed =
-        at < rows.end && table->next[at] == next && ppr_forecast_ends(model, next) == terminal;
+        at < rows.end && table->next[at] == next && ppr_predictor_ends(model, next) == terminal;
     ppr_prediction found = {};
     for (uint32_t row = rows.first; terminal && row < rows.end; row++) {
-        if (ppr_forecast_ends(model, table->next[row]) && table->probability[row] > 0) {
+        if (ppr_predictor_ends(model, table->next[row]) && table->probability[row] > 0) {
             found.chance += table->probability[row];
             found.reward += table->probability[row] / found.chance *
                             (ppr_row_reward(table, pair, row) - found.reward);
@@ -43,8 +43,8 @@ ppr_prediction ppr_predict(const ppr_forecast *model, size_t pair, uint32_t next
     return found;
 }
 
-double ppr_predict_reward(const ppr_forecast *model, size_t pair, double *variance) {
-    const ppr_rows rows = ppr_forecast_rows(model, pair);
+double ppr_predict_reward(const ppr_predictor *model, size_t pair, double *variance) {
+    const ppr_rows rows = ppr_predictor_rows(model, pair);
     double mean = 0;
     double square = 0;
     for (uint32_t row = rows.first; row < rows.end; row++) {
@@ -58,9 +58,9 @@ double ppr_predict_reward(const ppr_forecast *model, size_t pair, double *varian
     return mean;
 }
 
-ppr_gap ppr_gap_between(const ppr_forecast *source, const ppr_forecast *target, size_t pair) {
-    ppr_rows ours = ppr_forecast_rows(source, pair);
-    ppr_rows theirs = ppr_forecast_rows(target, pair);
+ppr_gap ppr_gap_between(const ppr_predictor *source, const ppr_predictor *target, size_t pair) {
+    ppr_rows ours = ppr_predictor_rows(source, pair);
+    ppr_rows theirs = ppr_predictor_rows(target, pair);
     const bool one_alone = (ours.first == ours.end) != (theirs.first == theirs.end);
     double sum = 0;
     double more = 0;
@@ -121,7 +121,7 @@ static double reward_gap(residuals sum, ppr_doubt doubt) {
     return real ? more / sum.count : 0;
 }
 
-ppr_gap ppr_gap_seen(const ppr_forecast *source, const ppr_experience *experience,
+ppr_gap ppr_gap_seen(const ppr_predictor *source, const ppr_experience *experience,
                      const ppr_pair_counts *seen, ppr_doubt doubt) {
     const size_t pair = (size_t)seen->state * source->actions + seen->action;
     comparison moves = {.moves = (double)seen->moves, .unseen = 1};

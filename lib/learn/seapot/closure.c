@@ -1,9 +1,6 @@
 /* Planning round a change, on the sub-MDP of its n-step closure. */
 #include "learn/seapot/seapot.h"
 
-/* A value may be off by this share of what it costs to waste a step there. */
-constexpr double TOLERANCE = 0.02;
-
 /* Whatever is left undone after so many sweeps is taken up at a later step. */
 constexpr uint32_t MOST_SWEEPS = 1000;
 
@@ -14,40 +11,6 @@ typedef struct closure {
     uint32_t radius;
 } closure;
 
-/* The value of never getting anywhere. */
-static double idle_value(const seapot *self) {
-    return self->source->usual_reward * self->shared->reach;
-}
-
-static double step_cost(const seapot *self, uint32_t state) {
-    const double at_stake = fmax(fabs(self->values[state] - idle_value(self)),
-                                 self->source->values[state] - idle_value(self));
-    return (at_stake + 1e-4 * self->notes->spread) / self->shared->reach;
-}
-
-static bool is_off(const seapot *self, uint32_t state, double value) {
-    const double error = fabs(value - self->values[state]);
-    return error > 4 * SEAPOT_PRECISION * self->notes->spread &&
-           error > TOLERANCE * step_cost(self, state);
-}
-
-/* Whether the source, still trusted here, has lost nearly all that it promised, or promised
- * nothing. */
-static bool has_failed(const seapot *self, uint32_t state) {
-    const double share = self->agent->parameters[PROMISE];
-    const double promised = self->source->values[state] - idle_value(self);
-    const double left = self->values[state] - idle_value(self);
-    const double nothing = 4 * SEAPOT_PRECISION * self->notes->spread;
-    return share > 0 && left < share * promised + nothing &&
-           promised > -0.01 * self->notes->spread && !seapot_abandoned(self, state) &&
-           !ppr_forecast_ends(&self->source->model, state);
-}
-
-void ppr_seapot_abandon(seapot *self, uint32_t state) {
-    self->abandoned[state] = 0;
-    self->values[state] = ppr_seapot_best(self, state, nullptr);
-}
-
 /* Gauss-Seidel value iteration on some states. The others keep their values. */
 static void solve(seapot *self, const uint32_t *states, uint32_t count, bool to_and_fro) {
     bool moved = true;
@@ -56,7 +19,7 @@ static void solve(seapot *self, const uint32_t *states, uint32_t count, bool to_
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t state = states[to_and_fro && sweep % 2 ? count - 1 - i : i];
             const double best = ppr_seapot_best(self, state, nullptr);
-            moved = moved || is_off(self, state, best);
+            moved = moved || seapot_is_off(self, state, best);
             self->values[state] = best;
         }
     }
@@ -125,7 +88,7 @@ static bool exit_works(const seapot *self, closure around) {
     uint32_t state = self->closure[0];
     for (uint32_t step = 0; step < 4 * around.radius && state < self->agent->states; step++) {
         uint32_t action = PPR_NONE;
-        if (is_off(self, state, ppr_seapot_best(self, state, &action))) {
+        if (seapot_is_off(self, state, ppr_seapot_best(self, state, &action))) {
             return false;
         }
         const size_t pair = (size_t)state * self->agent->actions + action;
@@ -153,40 +116,16 @@ static closure solve_closure(seapot *self, uint32_t origin) {
     return around;
 }
 
-/* Returns the states that were solved or are exits. */
-static const uint32_t *replan(seapot *self, uint32_t origin, uint32_t *count) {
-    if (self->agent->parameters[PLAN] == PLAN_ALL) {
+const uint32_t *ppr_seapot_replan(seapot *self, uint32_t origin, uint32_t *count) {
+    if ((int)self->agent->parameters[PLAN] == PLAN_ALL) {
         ppr_seapot_solve_all(self);
         *count = self->agent->states;
         return self->source->order;
     }
-    const double enough = self->values[origin] + step_cost(self, origin) / 2;
+    const double enough = self->values[origin] + seapot_step_cost(self, origin) / 2;
     *count = solve_closure(self, origin).count;
     if (self->values[origin] > enough && !seapot_abandoned(self, origin)) {
         self->notes->good_news = 1;
     }
     return self->closure;
-}
-
-void ppr_seapot_settle(seapot *self, uint32_t state) {
-    const double best = ppr_seapot_best(self, state, nullptr);
-    if (!is_off(self, state, best) && !has_failed(self, state)) {
-        self->values[state] = best; /* Small errors must still wear off, or they could loop. */
-        return;
-    }
-    uint32_t count = 0;
-    const uint32_t *solved = replan(self, state, &count);
-    if (!has_failed(self, state) && !seapot_abandoned(self, state)) {
-        return;
-    }
-    bool spread = false;
-    for (uint32_t i = 0; i < count; i++) {
-        if (has_failed(self, solved[i])) {
-            ppr_seapot_abandon(self, solved[i]);
-            spread = true;
-        }
-    }
-    if (spread) {
-        replan(self, state, &count);
-    }
 }

@@ -73,7 +73,7 @@ static void start_over(seapot *self) {
         self->marks[seapot_pair(self, seen)] = PPR_NONE;
         ppr_seapot_judge(self, seen);
         changed |= seapot_changed(self, seapot_pair(self, seen));
-        if (ppr_forecast_ends(&self->source->model, seen->state)) {
+        if (ppr_predictor_ends(&self->source->model, seen->state)) {
             self->abandoned[seen->state] = 0;
         }
     }

@@ -5,7 +5,7 @@ static const char *const parameters[] = {
     [RADIUS] = "radius=2 whole(1,inf) Steps in the closure round a change, before it has to grow",
     [PLAN] = "plan=closure word(closure,all) What is solved again at a change",
     [ALARM] =
-        "alarm=0.95 real(0,1) Posterior chance of a change in the residuals that counts as one",
+        "alarm=0.99 real(0,1) Posterior chance of a change in the residuals that counts as one",
     [SIGNIFICANCE] = "significance=0.001 real(0,1) Chance that a pair's own counts are misjudged",
     [VISITS] = "visits=3 whole(1,inf) Tries that make a pair known, where chance plays a part",
     [GIVE_UP] =
@@ -117,7 +117,7 @@ static bool calls_for_review(const seapot *self, const ppr_pair_counts *seen) {
 
 /* The source has nothing to say where it thinks that the episode is over. */
 static void arrive(seapot *self, uint32_t state) {
-    if (ppr_forecast_ends(&self->source->model, state) && !seapot_abandoned(self, state)) {
+    if (ppr_predictor_ends(&self->source->model, state) && !seapot_abandoned(self, state)) {
         ppr_seapot_abandon(self, state);
     }
 }

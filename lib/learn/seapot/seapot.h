@@ -14,7 +14,7 @@ enum { PLAN_CLOSURE, PLAN_ALL };
 enum { CONFIRMED, REWARD_CHANGED, MOVES_CHANGED, MARKS };
 
 typedef struct seapot_source {
-    ppr_forecast model;
+    ppr_predictor model;
     const double *values;
     const uint32_t *policy;
     const uint32_t *order; /* The states, best first: the order for solving them all. */
@@ -124,10 +124,35 @@ double ppr_seapot_best(const seapot *self, uint32_t state, uint32_t *action);
 
 /* closure.c: planning. */
 
-/* Brings a state's value up to date, by solving its closure if that is off by much. */
-void ppr_seapot_settle(seapot *self, uint32_t state);
+/* A value may be off by this share of what it costs to waste a step there. */
+constexpr double SEAPOT_TOLERANCE = 0.02;
+
+/* The value of never getting anywhere. */
+static inline double seapot_idle_value(const seapot *self) {
+    return self->source->usual_reward * self->shared->reach;
+}
+
+static inline double seapot_step_cost(const seapot *self, uint32_t state) {
+    const double at_stake = fmax(fabs(self->values[state] - seapot_idle_value(self)),
+                                 self->source->values[state] - seapot_idle_value(self));
+    return (at_stake + 1e-4 * self->notes->spread) / self->shared->reach;
+}
+
+static inline bool seapot_is_off(const seapot *self, uint32_t state, double value) {
+    const double error = fabs(value - self->values[state]);
+    return error > 4 * SEAPOT_PRECISION * self->notes->spread &&
+           error > SEAPOT_TOLERANCE * seapot_step_cost(self, state);
+}
+
+/* Plans round a state. Returns the states that were solved or were exits, until the next call. */
+const uint32_t *ppr_seapot_replan(seapot *self, uint32_t origin, uint32_t *count);
 
 void ppr_seapot_solve_all(seapot *self);
+
+/* settle.c */
+
+/* Brings a state's value up to date, by planning if it is off by much. */
+void ppr_seapot_settle(seapot *self, uint32_t state);
 
 /* Stops trusting the source in a state. */
 void ppr_seapot_abandon(seapot *self, uint32_t state);

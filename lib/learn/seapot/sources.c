@@ -39,8 +39,8 @@ static ppr_status find_arrays(const ppr_agent *agent, uint64_t rows, arrays *all
     return ppr_store_indices(store, "central", 1, all->count, &all->central);
 }
 
-static ppr_forecast model_of(const ppr_agent *agent, const arrays *all, uint32_t source) {
-    return (ppr_forecast){
+static ppr_predictor model_of(const ppr_agent *agent, const arrays *all, uint32_t source) {
+    return (ppr_predictor){
         .table = {.first = &all->first[source * ppr_domain_pairs(agent->domain)],
                   .next = all->next,
                   .probability = all->chance,
@@ -55,8 +55,8 @@ static ppr_rows rows_to_keep(const ppr_agent *agent, const ppr_domain *domain, s
     if (domain == nullptr || (agent->available != nullptr && !agent->available[pair])) {
         return (ppr_rows){};
     }
-    const ppr_forecast model = ppr_forecast_of(domain);
-    return ppr_forecast_rows(&model, pair);
+    const ppr_predictor model = ppr_predictor_of(domain);
+    return ppr_predictor_rows(&model, pair);
 }
 
 static void copy_models(const ppr_agent *agent, ppr_domain *const *models, const arrays *all) {
@@ -90,7 +90,7 @@ static bool is_less(const void *a, const void *b, const void *) {
 /* `rewards` is work space, with an item for each pair. */
 static ppr_status solve(const ppr_agent *agent, const arrays *all, uint32_t source,
                         double *rewards) {
-    const ppr_forecast model = model_of(agent, all, source);
+    const ppr_predictor model = model_of(agent, all, source);
     const size_t pairs = ppr_domain_pairs(agent->domain);
     for (size_t pair = 0; pair < pairs; pair++) {
         rewards[pair] = ppr_predict_reward(&model, pair, nullptr);
@@ -127,10 +127,10 @@ static ppr_status find_central(const ppr_agent *agent, const arrays *all) {
     *all->central = 0;
     for (uint32_t source = 0; all->count > 2 && source < all->count; source++) {
         TRY(ppr_progress(agent->context, "comparing sources", source, all->count));
-        const ppr_forecast ours = model_of(agent, all, source);
+        const ppr_predictor ours = model_of(agent, all, source);
         double sum = 0;
         for (uint32_t seat = 0; seat < panel && sum < least; seat++) {
-            const ppr_forecast theirs = model_of(agent, all, seat * all->count / panel);
+            const ppr_predictor theirs = model_of(agent, all, seat * all->count / panel);
             for (size_t pair = 0; pair < ppr_domain_pairs(agent->domain); pair++) {
                 ppr_gap gap = ppr_gap_between(&ours, &theirs, pair);
                 gap.moves = false;

@@ -15,7 +15,7 @@ constexpr double VARIANCE_FLOOR = 0.25;
 
 bool ppr_seapot_judge(seapot *self, const ppr_pair_counts *seen) {
     const size_t pair = seapot_pair(self, seen);
-    const ppr_rows rows = ppr_forecast_rows(&self->source->model, pair);
+    const ppr_rows rows = ppr_predictor_rows(&self->source->model, pair);
     if (self->notes->given_up != 0 || rows.first == rows.end) {
         self->marks[pair] = MOVES_CHANGED;
         return false;
@@ -65,7 +65,7 @@ static bool expect_features(const seapot *self, ppr_rows rows) {
  * or, where there are none, as unlikely. */
 static double tail_chance(const seapot *self, size_t pair, uint32_t next, double chance) {
     const ppr_table *table = &self->source->model.table;
-    const ppr_rows rows = ppr_forecast_rows(&self->source->model, pair);
+    const ppr_rows rows = ppr_predictor_rows(&self->source->model, pair);
     const bool featured = next < self->agent->states && expect_features(self, rows);
     const double far = featured ? distance_from_expected(self, next) * (1 - 1e-9) : 0;
     double tail = 0;
@@ -79,7 +79,7 @@ static double tail_chance(const seapot *self, size_t pair, uint32_t next, double
 
 /* How far a step lies from the source's prediction, as the normal deviate that is as rare. */
 static double residual(const seapot *self, size_t pair, const ppr_transition *step) {
-    const ppr_forecast *model = &self->source->model;
+    const ppr_predictor *model = &self->source->model;
     ppr_prediction predicted = {.chance = 1};
     double variance = 0;
     if (step->next_state != PPR_NONE) {
