@@ -19,7 +19,7 @@ typedef struct ppr_bpr_library {
     ppr_roster roster;
     double *q; /* At pair * count + source; NaN where unknown. */
     ppr_models models;
-    bool has_models;
+    bool has_models; /* Otherwise steps are judged by their temporal differences. */
     /* The policies to choose among, unless it acts on the weighted values. */
     uint32_t policy_count;
     uint32_t *policies;

@@ -65,35 +65,44 @@ static double largest(const ppr_agent *agent, const ppr_chosen *chosen, size_t p
     return value;
 }
 
-/* A pair that no source knows starts as the best of its state, or else as the mean of all. */
-static ppr_status initialise(const ppr_agent *agent) {
+/* A pair that no source knows starts as the best of its state, or else as the mean of all. What a
+ * learner that has moved has tried is kept. */
+static void initialise(const ppr_agent *agent, const ppr_chosen *chosen, double *start) {
     const own *self = agent->own;
-    ppr_chosen chosen;
-    TRY(ppr_roster_choose(agent, &((shared *)agent->shared)->roster, &chosen));
     double known = 0;
     double mean = 0;
     for (size_t pair = 0; pair < ppr_pairs(agent); pair++) {
-        self->q[pair] = self->tried[pair] != 0 ? self->q[pair] : largest(agent, &chosen, pair);
-        if (!isnan(self->q[pair])) {
+        start[pair] = largest(agent, chosen, pair);
+        if (!isnan(start[pair])) {
             known++;
-            mean += (self->q[pair] - mean) / known;
+            mean += (start[pair] - mean) / known;
         }
     }
     for (uint32_t state = 0; state < agent->states; state++) {
-        const double best = ppr_q_best(agent, self->q, state);
-        double *row = &self->q[(size_t)state * agent->actions];
+        const double best = ppr_q_best(agent, start, state);
+        const double guess = best > -INFINITY ? best : mean;
         for (uint32_t action = 0; action < agent->actions; action++) {
-            row[action] = !isnan(row[action]) ? row[action] : best > -INFINITY ? best : mean;
+            const size_t pair = (size_t)state * agent->actions + action;
+            if (self->tried[pair] == 0) {
+                self->q[pair] = isnan(start[pair]) ? guess : start[pair];
+            }
         }
     }
-    return PPR_OK;
 }
 
 static ppr_status attach(const ppr_agent *agent, int32_t origin) {
     own *self = agent->own;
     TRY(ppr_store_table(agent->store, "q", &self->q));
     TRY(ppr_store_table(agent->store, "tried", &self->tried));
-    return origin == PPR_ORIGIN_LOADED ? PPR_OK : initialise(agent);
+    if (origin != PPR_ORIGIN_LOADED) {
+        ppr_chosen chosen;
+        double *start = nullptr;
+        TRY(ppr_roster_choose(agent, &((shared *)agent->shared)->roster, &chosen));
+        TRY(SCRATCH(agent, start, ppr_pairs(agent)));
+        initialise(agent, &chosen, start);
+        ppr_pool_release(agent->store->pool, start);
+    }
+    return PPR_OK;
 }
 
 static ppr_status choose(const ppr_agent *agent, uint32_t state, ppr_choice *choice) {

@@ -45,7 +45,7 @@ static double optimism(const ppr_agent *agent) {
 }
 
 static double tolerance(const own *self) {
-    return 1e-5 * fmax(fabs(self->facts[BOUND]), fabs(self->facts[BOTTOM]));
+    return 1e-5 * fabs(self->facts[BOUND] - self->facts[BOTTOM]);
 }
 
 /* Scores each action and returns the state's value. A known pair stays a hair below an unknown one,
@@ -137,7 +137,8 @@ static bool set_limits(const ppr_agent *agent) {
     double *facts = ((own *)agent->own)->facts;
     double bound = agent->parameters[RMAX];
     if (isnan(bound)) {
-        const double size = fmax(facts[TOP] - facts[BOTTOM], fabs(facts[TOP]));
+        const double range = facts[TOP] - facts[BOTTOM];
+        const double size = range > 1e-7 * fabs(facts[TOP]) ? range : fabs(facts[TOP]);
         const double unit = size > 0 ? ldexp(1, ilogb(size)) : 1;
         bound = size > 0 ? unit * (ceil(facts[TOP] / unit) + 0.5) : 1;
     }

@@ -160,7 +160,7 @@ static void draw_and_solve(const ppr_agent *agent, const plan *model, double spr
             most = fmax(most, model->rewards[pair]);
         }
     }
-    const double tolerance = (sweeps == WARM_SWEEPS ? 1e-4 : 1e-8) * (most - least);
+    const double tolerance = (model == &((own *)agent->own)->drawn ? 1e-4 : 1e-8) * (most - least);
     for (double change = INFINITY; change > tolerance && sweeps > 0; sweeps--) {
         change = 0;
         for (uint32_t i = 0; i < agent->states; i++) {
@@ -200,7 +200,8 @@ static ppr_status attach(const ppr_agent *agent, int32_t origin) {
 }
 
 static ppr_status begin_episode(const ppr_agent *agent) {
-    draw_and_solve(agent, &((own *)agent->own)->drawn, agent->parameters[SPREAD], WARM_SWEEPS);
+    draw_and_solve(agent, &((own *)agent->own)->drawn, agent->parameters[SPREAD],
+                   agent->episode > 1 ? WARM_SWEEPS : COLD_SWEEPS);
     return PPR_OK;
 }
 
