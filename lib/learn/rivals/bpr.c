@@ -102,7 +102,7 @@ static ppr_status begin_episode(const ppr_agent *agent) {
     begin_spell(agent, PPR_NONE);
     if (self->bandit.arms.bandits > 0) {
         ppr_bandit_settle(agent, &self->bandit);
-        if (agent->parameters[SIGNAL] == SIGNAL_RETURN) {
+        if (ppr_bpr_by_returns(agent)) {
             ppr_belief_from_returns(agent, &self->belief, &self->bandit);
         }
         pick_policy(agent);
@@ -120,7 +120,7 @@ static ppr_status attach(const ppr_agent *agent, int32_t origin) {
         begin_spell(agent, PPR_NONE);
     }
     TRY(ppr_bandit_attach(agent, &self->bandit, ((ppr_bpr_library *)agent->shared)->policy_count));
-    if (agent->parameters[SIGNAL] == SIGNAL_RETURN) {
+    if (ppr_bpr_by_returns(agent)) {
         ppr_belief_from_returns(agent, &self->belief, &self->bandit);
     }
     return PPR_OK;
@@ -160,7 +160,7 @@ static ppr_status choose(const ppr_agent *agent, uint32_t state, ppr_choice *cho
 
 static ppr_status update(const ppr_agent *agent, const ppr_transition *transition) {
     const own *self = agent->own;
-    if (agent->parameters[SIGNAL] == SIGNAL_RETURN) {
+    if (ppr_bpr_by_returns(agent)) {
         ppr_arms_reward(agent, &self->bandit.arms, transition);
     } else if (ppr_belief_see(agent, &self->belief, transition)) {
         begin_spell(agent, PPR_NONE);

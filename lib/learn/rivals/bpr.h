@@ -8,11 +8,14 @@ enum { SIGNAL = AFTER_MATCHING, SELECT, TEMPER, FLOOR, MISFIT, UNSTICK, EPSILON,
 enum { SIGNAL_STEP, SIGNAL_RETURN };
 enum { SELECT_AUTO, SELECT_VALUES, SELECT_UTILITY, SELECT_SAMPLE, SELECT_IMPROVEMENT };
 
+static inline bool ppr_bpr_by_returns(const ppr_agent *agent) {
+    return (int)agent->parameters[SIGNAL] == SIGNAL_RETURN;
+}
+
 static inline int ppr_bpr_rule(const ppr_agent *agent) {
-    if (agent->parameters[SELECT] != SELECT_AUTO) {
-        return (int)agent->parameters[SELECT];
-    }
-    return agent->parameters[SIGNAL] == SIGNAL_STEP ? SELECT_VALUES : SELECT_UTILITY;
+    const int rule = (int)agent->parameters[SELECT];
+    const int usual = ppr_bpr_by_returns(agent) ? SELECT_UTILITY : SELECT_VALUES;
+    return rule != SELECT_AUTO ? rule : usual;
 }
 
 typedef struct ppr_bpr_library {

@@ -178,7 +178,7 @@ ppr_status ppr_belief_attach(const ppr_agent *agent, ppr_belief *belief, int32_t
     TRY(SCRATCH(agent, belief->weights, count));
     TRY(SCRATCH(agent, belief->chances, count));
     TRY(SCRATCH(agent, belief->errors, count));
-    if (origin == PPR_ORIGIN_MOVED && agent->parameters[SIGNAL] == SIGNAL_STEP) {
+    if (origin == PPR_ORIGIN_MOVED && !ppr_bpr_by_returns(agent)) {
         for (uint32_t index = 0; index < agent->experience->pair_count; index++) {
             replay(agent, belief, &agent->experience->pairs[index]);
         }

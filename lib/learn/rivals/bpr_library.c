@@ -7,8 +7,7 @@
 
 static bool needs_performance(const ppr_agent *agent) {
     const int rule = ppr_bpr_rule(agent);
-    return agent->parameters[SIGNAL] == SIGNAL_RETURN || rule == SELECT_UTILITY ||
-           rule == SELECT_IMPROVEMENT;
+    return ppr_bpr_by_returns(agent) || rule == SELECT_UTILITY || rule == SELECT_IMPROVEMENT;
 }
 
 static ppr_status bind_policies(const ppr_agent *agent, const uint32_t *const *given,
@@ -98,7 +97,7 @@ static ppr_status keep(const ppr_agent *agent, const ppr_usable *sources) {
         TRY(keep_values(agent, sources, source, solved, library.q));
         library.has_models &= sources->model[source] != nullptr;
     }
-    if (library.has_models && agent->parameters[SIGNAL] == SIGNAL_STEP) {
+    if (library.has_models && !ppr_bpr_by_returns(agent)) {
         TRY(ppr_models_gather(agent, sources, &library.models));
         TRY(ppr_models_keep(agent, &library.models, true));
     }
@@ -116,7 +115,7 @@ static ppr_status keep(const ppr_agent *agent, const ppr_usable *sources) {
 }
 
 ppr_status ppr_bpr_build(const ppr_agent *agent, ppr_tasks *sources) {
-    if (agent->parameters[SIGNAL] == SIGNAL_RETURN && ppr_bpr_rule(agent) == SELECT_VALUES) {
+    if (ppr_bpr_by_returns(agent) && ppr_bpr_rule(agent) == SELECT_VALUES) {
         return INVALID(agent->context, "signal=return judges one policy an episode, so select must "
                                        "be utility, sample or improvement");
     }

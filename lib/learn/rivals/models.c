@@ -134,8 +134,11 @@ ppr_status ppr_models_open(const ppr_agent *agent, uint32_t count, ppr_models *m
                     (row == first[pair] || models->next[row - 1] < models->next[row]);
         }
     }
+    for (uint64_t at = 0; sound && at < rows * count; at++) {
+        sound = models->chance[at] >= 0 && models->chance[at] < 2 && isfinite(models->reward[at]);
+    }
     return sound ? PPR_OK
-                 : FAIL(agent->context, PPR_ERROR_FORMAT, "the sources' rows are out of order");
+                 : FAIL(agent->context, PPR_ERROR_FORMAT, "the sources' models are malformed");
 }
 
 /* Adds up the chances of each row, and returns the mean reward; NaN if no source has rows. */

@@ -78,7 +78,8 @@ static void enqueue(const ppr_agent *agent, uint32_t state) {
     own *self = agent->own;
     if (!self->queued[state]) {
         self->queued[state] = true;
-        self->queue[(self->head + self->waiting++) % agent->states] = state;
+        const uint32_t end = self->head + self->waiting++;
+        self->queue[end < agent->states ? end : end - agent->states] = state;
     }
 }
 
@@ -86,7 +87,7 @@ static void spread(const ppr_agent *agent, uint64_t backups) {
     own *self = agent->own;
     for (uint64_t done = 0; self->waiting > 0; done++) {
         const uint32_t state = self->queue[self->head];
-        self->head = (self->head + 1) % agent->states;
+        self->head = self->head + 1 < agent->states ? self->head + 1 : 0;
         self->waiting--;
         self->queued[state] = false;
         if (done >= backups) {

@@ -127,7 +127,7 @@ static ppr_status score(const ppr_agent *agent, uint32_t state, double *scores) 
     for (uint32_t action = 0; action < agent->actions; action++) {
         const size_t pair = (size_t)state * agent->actions + action;
         const double bias =
-            given[FORM] == DYNAMIC ? self->shaped[pair] : -xi * self->potential[pair];
+            (int)given[FORM] == DYNAMIC ? self->shaped[pair] : -xi * self->potential[pair];
         scores[action] = ppr_allowed(agent, pair) ? self->q[pair] + scale * bias : NAN;
     }
     return PPR_OK;
@@ -167,7 +167,7 @@ static ppr_status update(const ppr_agent *agent, const ppr_transition *transitio
     const double before = self->potential[pair];
     self->potential[pair] +=
         agent->parameters[BETA] * (-self->advice[pair] + discount * self->potential[next] - before);
-    if (agent->parameters[FORM] == INVARIANT) {
+    if ((int)agent->parameters[FORM] == INVARIANT) {
         ppr_q_update(agent, self->q, alpha, transition);
         return PPR_OK;
     }

@@ -7,8 +7,8 @@
 enum { MATCH, NEIGHBOURS, AFTER_MATCHING };
 #define MATCHING_PARAMETERS(neighbours)                                                            \
     "match=no word(no,yes) Uses only the sources whose features match the task's",                 \
-        "neighbours=" #neighbours                                                                  \
-        " whole(1,inf) With match, the nearest sources are added to make this many"
+        ("neighbours=" #neighbours                                                                 \
+         " whole(1,inf) With match, the nearest sources are added to make this many")
 
 /* What `build` has of each usable source. An item is null where it is unknown or not wanted. */
 typedef struct ppr_usable {
