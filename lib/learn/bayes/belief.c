@@ -1,0 +1,334 @@
+#include "learn/bayes/belief.h"
+
+#include "learn/bayes/matrix.h"
+#include "learn/methods.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What is added to a coordinate's own variance, as a multiple of that between sources. */
+static const double widths[PPR_WIDTHS] = {0, 0.5, 3};
+
+typedef enum features_are : uint8_t { TRUSTED, ANOTHERS, IGNORED } features_are;
+
+static const struct story {
+    double chance;
+    double variance; /* Of the factors, and of the terms if they are ignored. */
+    features_are features;
+    bool like_a_donor;
+    uint8_t width;
+} stories[PPR_ACCOUNTS] = {
+    {0.92, 1, TRUSTED, false, 0},  /* Drawn like the sources. */
+    {0.92, 1, TRUSTED, true, 0},   /* Much like one source with similar features. */
+    {0.04, 1, ANOTHERS, false, 0}, /* The same two, but its features mislead. */
+    {0.04, 1, ANOTHERS, true, 0},  /**/
+    {0.02, 1, TRUSTED, false, 1},  /* More of an individual than the sources are. */
+    {0.015, 1, IGNORED, false, 1}, /* Unlike them. */
+    {0.005, 2, IGNORED, false, 2}, /* Very unlike them. */
+};
+
+/* An account or a centre with less of the weight than this is left out of estimates. */
+constexpr double NEGLIGIBLE = 1e-3;
+
+/* Adds a centre, or adds to the chance of an equal one. */
+static void add_centre(ppr_account *account, size_t rank, const double *centre, double chance) {
+    size_t at = 0;
+    while (at < account->count &&
+           memcmp((const void *)&account->centres[at * rank], centre, rank * sizeof *centre) != 0) {
+        at++;
+    }
+    memcpy(&account->centres[at * rank], centre, rank * sizeof *centre);
+    account->log_chance[at] += chance;
+    account->count += at == account->count;
+}
+
+/* Each donor gives a centre, and lends the task whichever features it lacks. */
+static void place_centres(const ppr_prior *prior, const struct story *story, const double *atoms,
+                          ppr_account *account) {
+    const ppr_likeness *like = prior->likeness;
+    double total = 0;
+    for (size_t donor = 0; donor < prior->donors; donor++) {
+        const double *theirs = &prior->donor_atoms[donor * prior->atoms];
+        double filled[PPR_MOST_ATOMS];
+        for (size_t i = 0; i < prior->atoms; i++) {
+            filled[i] = story->features == TRUSTED && !isnan(atoms[i]) ? atoms[i] : theirs[i];
+        }
+        double centre[PPR_MOST_RANK] = {};
+        double chance = 1;
+        if (story->features != IGNORED) {
+            ppr_prior_terms(prior, filled, centre);
+        }
+        if (story->like_a_donor) {
+            double terms[PPR_MOST_TERMS];
+            ppr_prior_terms(prior, theirs, terms);
+            const double distance = ppr_prior_distance(prior, centre, terms);
+            chance = exp(-ppr_at_most(like->sharpness * distance, 200));
+            for (size_t k = 0; k < prior->factors; k++) {
+                centre[prior->terms + k] =
+                    sqrt(1 - like->variance[k]) * prior->donor_factors[donor * prior->factors + k];
+            }
+        }
+        add_centre(account, ppr_prior_rank(prior), centre, chance);
+        total += chance;
+    }
+    const double share = story->like_a_donor ? like->share : story->width ? 1 : 1 - like->share;
+    for (size_t at = 0; at < account->count; at++) {
+        account->log_chance[at] = log(account->log_chance[at] / total * story->chance * share);
+    }
+}
+
+static ppr_status open_account(const ppr_agent *agent, const ppr_prior *prior,
+                               const struct story *story, const double *atoms,
+                               ppr_account *account) {
+    const size_t rank = ppr_prior_rank(prior);
+    if (story->like_a_donor && !(prior->likeness->share > 0)) {
+        return PPR_OK;
+    }
+    const size_t most = story->features == IGNORED ? 1 : prior->donors;
+    TRY(SCRATCH(agent, account->centres, most * rank));
+    TRY(SCRATCH(agent, account->log_chance, most));
+    TRY(SCRATCH(agent, account->deviation, rank));
+    TRY(SCRATCH(agent, account->mean, rank));
+    TRY(SCRATCH(agent, account->covariance, rank * rank));
+    for (size_t r = 0; r < rank; r++) {
+        double variance = story->variance;
+        if (r < prior->terms && story->features != IGNORED) {
+            variance = story->features == TRUSTED ? 1e-4 : 0.01;
+        } else if (story->like_a_donor) {
+            variance = prior->likeness->variance[r - prior->terms];
+        }
+        account->deviation[r] = sqrt(variance);
+    }
+    place_centres(prior, story, atoms, account);
+    return PPR_OK;
+}
+
+ppr_status ppr_posterior_attach(const ppr_agent *agent, const char *name, const ppr_prior *prior,
+                                ppr_posterior *belief) {
+    *belief = (ppr_posterior){.prior = prior};
+    if (prior->coordinates == 0) {
+        return PPR_OK;
+    }
+    const size_t rank = ppr_prior_rank(prior);
+    TRY(BIND(agent, name, "estimates", prior->coordinates, belief->estimates));
+    TRY(BIND(agent, name, "trust", 1, belief->trust));
+    TRY(SCRATCH(agent, belief->factor, rank * rank));
+    TRY(SCRATCH(agent, belief->means, prior->donors * rank));
+    for (size_t w = 0; w < PPR_WIDTHS; w++) {
+        TRY(SCRATCH(agent, belief->evidence[w].pull, rank));
+        TRY(SCRATCH(agent, belief->evidence[w].precision, rank * rank));
+    }
+    double atoms[PPR_MOST_ATOMS] = {};
+    for (size_t i = 0; i < prior->atoms; i++) {
+        TRY(ppr_atom_value(agent, agent->partitions, prior->atom_kind[i], prior->atom_subject[i],
+                           prior->atom[i], agent->features, &atoms[i]));
+    }
+    for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
+        TRY(open_account(agent, prior, &stories[a], atoms, &belief->accounts[a]));
+    }
+    return PPR_OK;
+}
+
+void ppr_posterior_clear(ppr_posterior *belief) {
+    const size_t rank = ppr_prior_rank(belief->prior);
+    for (ppr_evidence *e = belief->evidence; e < belief->evidence + PPR_WIDTHS; e++) {
+        e->constant = 0;
+        memset(e->pull, 0, rank * sizeof *e->pull);
+        memset(e->precision, 0, rank * rank * sizeof *e->precision);
+    }
+}
+
+void ppr_blend_coordinate(ppr_blend *blend, const ppr_prior *prior, size_t j, double weight) {
+    const size_t rank = ppr_prior_rank(prior);
+    blend->mean += weight * prior->coordinate[j].mean;
+    blend->variance += weight * weight * prior->coordinate[j].variance;
+    blend->own += weight * weight * prior->coordinate[j].own;
+    ppr_add_scaled(blend->loadings, weight, &prior->loadings[j * rank], rank);
+}
+
+void ppr_blend_cell(ppr_blend *blend, const ppr_prior *prior, size_t cell, double weight) {
+    if (prior->cell_coordinate[cell] != PPR_NONE) {
+        ppr_blend_coordinate(blend, prior, prior->cell_coordinate[cell], weight);
+    } else {
+        blend->mean += weight * prior->cell_mean[cell];
+    }
+}
+
+void ppr_posterior_observe(ppr_posterior *belief, const ppr_blend *blend, double value,
+                           double error) {
+    const size_t rank = ppr_prior_rank(belief->prior);
+    const double residual = value - blend->mean;
+    if (!(blend->variance > 0)) {
+        return;
+    }
+    /* Something that no account foresaw must not drag all the other coordinates with it. */
+    error = ppr_at_least(error, residual * residual / 25 - 4 * blend->variance);
+    for (size_t w = 0; w < PPR_WIDTHS; w++) {
+        ppr_evidence *e = &belief->evidence[w];
+        const double weight = 1 / (blend->own + widths[w] * blend->variance + error);
+        e->constant += (log(weight) - weight * residual * residual) / 2;
+        ppr_add_scaled(e->pull, weight * residual, blend->loadings, rank);
+        for (size_t r = 0; r < rank; r++) {
+            ppr_add_scaled(&e->precision[r * rank], weight * blend->loadings[r], blend->loadings,
+                           r + 1);
+        }
+    }
+}
+
+/* Sets the account's covariance to that about any one centre: D (L Lᵀ)⁻¹ D, D its deviations. */
+static void invert(const double *factor, size_t rank, ppr_account *account) {
+    for (size_t r = 0; r < rank; r++) {
+        double *row = memset(&account->covariance[r * rank], 0, rank * sizeof *row);
+        row[r] = account->deviation[r];
+        ppr_solve_lower(factor, rank, row);
+        ppr_solve_upper(factor, rank, row);
+        for (size_t other = 0; other < rank; other++) {
+            row[other] *= account->deviation[other];
+        }
+    }
+}
+
+/* Replaces the account's mixture by one Gaussian of the same mean and covariance. `means` has each
+ * centre's step, half solved. */
+static void collapse(const ppr_posterior *belief, ppr_account *account, const double *weights) {
+    const size_t rank = ppr_prior_rank(belief->prior);
+    invert(belief->factor, rank, account);
+    memset(account->mean, 0, rank * sizeof *account->mean);
+    for (size_t at = 0; at < account->count; at++) {
+        double *mean = &belief->means[at * rank];
+        if (weights[at] > 0) {
+            ppr_solve_upper(belief->factor, rank, mean);
+            for (size_t r = 0; r < rank; r++) {
+                mean[r] = account->centres[at * rank + r] + account->deviation[r] * mean[r];
+            }
+            ppr_add_scaled(account->mean, weights[at], mean, rank);
+        }
+    }
+    for (size_t at = 0; at < account->count; at++) {
+        double *gap = &belief->means[at * rank];
+        ppr_add_scaled(gap, -1, account->mean, rank);
+        for (size_t r = 0; weights[at] > 0 && r < rank; r++) {
+            ppr_add_scaled(&account->covariance[r * rank], weights[at] * gap[r], gap, r + 1);
+        }
+    }
+}
+
+/* Turns logarithms into weights that sum to 1, less those below `least` of the greatest, and
+ * returns the logarithm of their sum. */
+static double normalise(double *weights, size_t count, double least) {
+    double top = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        top = ppr_at_least(weights[i], top);
+    }
+    double total = 0;
+    least = log(least);
+    for (size_t i = 0; i < count; i++) {
+        weights[i] = weights[i] - top > least ? exp(weights[i] - top) : 0;
+        total += weights[i];
+    }
+    for (size_t i = 0; total > 0 && i < count; i++) {
+        weights[i] /= total;
+    }
+    return top + log(total);
+}
+
+/* Returns the log of the account's prior chance times its likelihood. It is not collapsed if that
+ * is negligible beside `best`. */
+static double update(const ppr_posterior *belief, ppr_account *account, const ppr_evidence *e,
+                     double best) {
+    const size_t rank = ppr_prior_rank(belief->prior);
+    const double *deviation = account->deviation;
+    for (size_t r = 0; r < rank; r++) {
+        for (size_t other = 0; other <= r; other++) {
+            belief->factor[r * rank + other] =
+                (r == other) + deviation[r] * e->precision[r * rank + other] * deviation[other];
+        }
+    }
+    const double constant = e->constant - ppr_cholesky(belief->factor, rank);
+    double weights[PPR_MOST_DONORS];
+    for (size_t at = 0; at < account->count; at++) {
+        const double *centre = &account->centres[at * rank];
+        double *step = memcpy(&belief->means[at * rank], e->pull, rank * sizeof *step);
+        for (size_t r = 0; r < rank; r++) {
+            if (centre[r] != 0) {
+                ppr_add_scaled(step, -centre[r], &e->precision[r * rank], rank);
+            }
+        }
+        const double at_centre = ppr_dot(e->pull, centre, rank) + ppr_dot(step, centre, rank);
+        for (size_t r = 0; r < rank; r++) {
+            step[r] *= deviation[r];
+        }
+        ppr_solve_lower(belief->factor, rank, step);
+        weights[at] = account->log_chance[at] + (at_centre + ppr_dot(step, step, rank)) / 2;
+    }
+    const double score = constant + normalise(weights, account->count, NEGLIGIBLE);
+    if (score - best > log(NEGLIGIBLE)) {
+        collapse(belief, account, weights);
+    }
+    return score;
+}
+
+void ppr_posterior_weigh(ppr_posterior *belief) {
+    const size_t rank = ppr_prior_rank(belief->prior);
+    for (ppr_evidence *e = belief->evidence; e < belief->evidence + PPR_WIDTHS; e++) {
+        for (size_t r = 0; r < rank; r++) {
+            for (size_t other = 0; other < r; other++) {
+                e->precision[other * rank + r] = e->precision[r * rank + other];
+            }
+        }
+    }
+    double weights[PPR_ACCOUNTS];
+    double best = -INFINITY;
+    for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
+        ppr_account *account = &belief->accounts[a];
+        const ppr_evidence *evidence = &belief->evidence[stories[a].width];
+        weights[a] = account->count > 0 ? update(belief, account, evidence, best) : -INFINITY;
+        best = ppr_at_least(weights[a], best);
+    }
+    normalise(weights, PPR_ACCOUNTS, NEGLIGIBLE);
+    *belief->trust = (ppr_trust){};
+    for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
+        belief->accounts[a].weight = weights[a];
+        belief->trust->features += stories[a].features == TRUSTED ? weights[a] : 0;
+        belief->trust->sources += stories[a].features != IGNORED ? weights[a] : 0;
+    }
+}
+
+double ppr_optimism(double variance, double noise, double future) {
+    if (!(variance > 0)) {
+        return 0;
+    }
+    return 0.5 * sqrt(variance * log(1 + future * variance / (variance + noise)));
+}
+
+ppr_estimate ppr_posterior_estimate(const ppr_posterior *belief, size_t j, double count,
+                                    double mean, double noise, double future) {
+    const size_t rank = ppr_prior_rank(belief->prior);
+    const ppr_coordinate *c = &belief->prior->coordinate[j];
+    const double *loadings = &belief->prior->loadings[j * rank];
+    double estimate = c->mean;
+    double deviation = 0;
+    double covered = 0;
+    for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
+        const ppr_account *account = &belief->accounts[a];
+        if (account->weight == 0) {
+            continue;
+        }
+        const double own = c->own + widths[stories[a].width] * c->variance;
+        const double gain = count > 0 ? own / (own + noise / count) : 0;
+        const double shared = ppr_dot(loadings, account->mean, rank);
+        estimate += account->weight * (shared + gain * (mean - c->mean - shared));
+        /* Variances cost most of the time, and those of unlikely accounts hardly count. */
+        if (account->weight > 0.05) {
+            double variance = 0;
+            for (size_t r = 0; r < rank; r++) {
+                const double *row = &account->covariance[r * rank];
+                variance += loadings[r] * (2 * ppr_dot(row, loadings, r) + row[r] * loadings[r]);
+            }
+            variance = (1 - gain) * (own + (1 - gain) * ppr_at_least(variance, 0));
+            deviation += account->weight * sqrt(variance);
+            covered += account->weight;
+        }
+    }
+    return (ppr_estimate){estimate, ppr_optimism(ppr_square(deviation / covered), noise, future)};
+}

@@ -1,0 +1,234 @@
+/* Which cells vary between sources, by how much beyond sampling noise, and which go as one. */
+#include "base/hash.h"
+#include "base/map.h"
+#include "learn/bayes/fit.h"
+#include "learn/bayes/matrix.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A source weighs as many as its observations, up to this. */
+constexpr double FULL_WEIGHT = 30;
+
+/* One cell's analysis of variance, with sources as the groups. */
+typedef struct analysis {
+    double sources;
+    double weight, weight_squared;
+    double noise_weight, noise_weight_squared;
+    double mean, between;
+    double within, freedom;
+    uint64_t hash;
+} analysis;
+
+/* The share of a cell's variance that lies between sources, and the variance of that estimate. */
+typedef struct share {
+    double value;
+    double error;
+} share;
+
+/* What the logged cells of one kind have in common. */
+typedef struct kinship {
+    double noise;
+    double share;
+    double share_error;
+    double scatter; /* The variance of the true shares. */
+} kinship;
+
+static void add_reading(analysis *a, ppr_reading reading, size_t cell, uint32_t source) {
+    const double weight = ppr_at_most(reading.count, FULL_WEIGHT);
+    const double gap = reading.value - a->mean;
+    a->sources++;
+    a->between += weight * gap * gap * a->weight / (a->weight + weight);
+    a->weight += weight;
+    a->mean += gap * (weight / a->weight);
+    a->weight_squared += weight * weight;
+    uint64_t key[2] = {source};
+    if (isinf(reading.count)) {
+        memcpy(&key[1], &reading.value, sizeof *key);
+        key[1] = (key[1] + 0x80) >> 8U; /* Rounding must not keep equal cells apart. */
+    } else {
+        key[1] = ~(uint64_t)cell; /* Logs that agree do so by chance. */
+        a->noise_weight += weight / reading.count;
+        a->noise_weight_squared += weight * weight / reading.count;
+        a->within += reading.squares;
+        a->freedom += reading.count - 1;
+    }
+    a->hash = ppr_hash(key, sizeof key, a->hash);
+}
+
+static double between_weight(const analysis *a) {
+    return a->weight - a->weight_squared / a->weight;
+}
+
+/* The variance of the sources' values, noise and all. */
+static double scatter_of(const analysis *a) {
+    const double scatter = a->sources > 1 ? a->between / between_weight(a) : 0;
+    return scatter > ppr_square(1e-12 * a->mean) ? scatter : 0;
+}
+
+/* How much of one observation's noise is in that. */
+static double noise_part(const analysis *a) {
+    return a->sources > 1
+               ? (a->noise_weight - a->noise_weight_squared / a->weight) / between_weight(a)
+               : 1;
+}
+
+static share share_of(const analysis *a) {
+    if (a->sources < 2 || a->freedom == 0 || scatter_of(a) + a->within == 0) {
+        return (share){0, INFINITY};
+    }
+    const double noise = a->within / a->freedom;
+    const double part = noise_part(a);
+    const double between = scatter_of(a) - part * noise;
+    const double value = ppr_within(between / ppr_at_least(between + noise, 1e-300), -1, 1);
+    const double real = ppr_at_least(value, 0);
+    const double error = 2 * ppr_square(real + part * (1 - real)) / (a->sources - 1) +
+                         2 * ppr_square(real + part * (1 - real)) / a->freedom;
+    return (share){value, error * ppr_at_least(ppr_square(1 - real), 1 / (1 + a->freedom))};
+}
+
+static kinship find_kinship(const analysis *cells, size_t count) {
+    double within = 0;
+    double freedom = 0;
+    double between = 0;
+    double groups = 0;
+    double sum = 0;
+    double weight = 0;
+    for (const analysis *a = cells; a < cells + count; a++) {
+        if (a->noise_weight > 0) {
+            within += a->within;
+            freedom += a->freedom;
+            between += scatter_of(a) * (a->sources - 1);
+            groups += a->sources - 1;
+            /* Weights that came from the estimates would favour the low ones. */
+            const double precision = 1 / (1e-3 + 1 / (a->freedom + 1e-9));
+            const share own = share_of(a);
+            sum += isinf(own.error) ? 0 : precision * own.value;
+            weight += isinf(own.error) ? 0 : precision;
+        }
+    }
+    if (freedom > 0 && within == 0) {
+        return (kinship){.share = 1};
+    }
+    /* With no repeats, nothing tells differences from noise. */
+    kinship all = {.noise = freedom > 0 ? within / freedom : between / ppr_at_least(groups, 1),
+                   .share = weight > 0 ? ppr_at_least(sum / weight, 0) : 0.1};
+    double excess = 0;
+    double excess_error = 0;
+    for (const analysis *a = cells; weight > 0 && a < cells + count; a++) {
+        const share own = a->noise_weight > 0 ? share_of(a) : (share){0, INFINITY};
+        if (!isinf(own.error)) {
+            const double part = 1 / (1e-3 + 1 / a->freedom) / weight;
+            const double beyond = ppr_square(own.value - all.share) - own.error;
+            all.share_error += part * part * own.error;
+            excess += part * beyond;
+            excess_error += ppr_square(part * beyond);
+        }
+    }
+    all.scatter = ppr_at_least(excess - sqrt(excess_error), 0) + all.share_error;
+    return all;
+}
+
+/* Empirical Bayes: a logged cell's share is drawn towards that of its kind. */
+static ppr_coordinate describe(const analysis *a, kinship all, ppr_cell_kind kind) {
+    if (a->noise_weight == 0 || (all.noise == 0 && all.share == 1)) {
+        return (ppr_coordinate){.mean = a->mean, .variance = scatter_of(a)};
+    }
+    const share own = share_of(a);
+    const double pull = all.scatter > 0 ? all.scatter / (all.scatter + own.error) : 0;
+    double real = ppr_within(all.share + pull * (own.value - all.share), 0, 1);
+    const double noise = a->freedom > 0 ? a->within / a->freedom : scatter_of(a);
+    double total = ppr_at_least(scatter_of(a) - noise_part(a) * noise, 0) + noise;
+    if (kind == PPR_CELL_AMOUNT) {
+        constexpr double STEADYING = 4;
+        const double seen = a->freedom + a->sources - 1;
+        total = (seen * total + STEADYING * all.noise) / (seen + STEADYING);
+        real = ppr_at_least(real, 0.003); /* Its mean is in doubt, if nothing else. */
+    } else if (real < 0.01 || (ppr_square(all.share) < 16 * all.share_error &&
+                               !(own.value > 5 * sqrt(own.error)))) {
+        real = 0; /* There are many chances, and their noise would drown the factors. */
+    }
+    return (ppr_coordinate){.mean = a->mean, .variance = real * total, .noise = (1 - real) * total};
+}
+
+static ppr_status read_source(const ppr_fit *fit, uint32_t source, ppr_reading *readings) {
+    const ppr_sheet *sheet = fit->sheet;
+    TRY(ppr_progress(fit->agent->context, "reading sources", source, sheet->sources));
+    memset(readings, 0, sheet->cells * sizeof *readings);
+    return sheet->read(sheet->user, sheet->tasks, sheet->task[source], readings);
+}
+
+/* Gives a coordinate to each cell of one kind that varies; `example` gets a cell for each. */
+static ppr_status assign(ppr_fit *fit, const analysis *cells, size_t first, size_t end,
+                         ppr_cell_kind kind, size_t **example) {
+    ppr_prior *prior = &fit->prior;
+    const kinship all = find_kinship(cells + first, end - first);
+    ppr_map known = {};
+    for (size_t cell = first; cell < end; cell++) {
+        const analysis *a = &cells[cell];
+        const ppr_coordinate found = a->sources > 0 ? describe(a, all, kind) : (ppr_coordinate){};
+        prior->cell_mean[cell] = a->sources > 0 ? a->mean : NAN;
+        prior->cell_coordinate[cell] = PPR_NONE;
+        if (!(found.variance > 1e-280)) {
+            continue;
+        }
+        const size_t room = prior->coordinates + 1ULL;
+        TRY(ppr_map_reserve(fit->pool, &known, room));
+        ppr_map_slot *slot = ppr_map_slot_of(&known, a->hash);
+        if (!slot->used) {
+            TRY(GROW(fit->pool, prior->coordinate, room));
+            TRY(GROW(fit->pool, prior->kind, room));
+            TRY(GROW(fit->pool, *example, room));
+            *slot = (ppr_map_slot){a->hash, prior->coordinates++, true};
+            prior->coordinate[slot->value] = found;
+            prior->coordinate[slot->value].own = found.variance;
+            prior->kind[slot->value] = kind;
+            (*example)[slot->value] = cell;
+        }
+        prior->cell_coordinate[cell] = slot->value;
+    }
+    return PPR_OK;
+}
+
+static ppr_status tabulate(ppr_fit *fit, const size_t *example, ppr_reading *readings) {
+    const ppr_prior *prior = &fit->prior;
+    fit->residual = NEW(fit->pool, double, ppr_times(prior->coordinates, prior->sources));
+    fit->error = NEW(fit->pool, double, ppr_times(prior->coordinates, prior->sources));
+    TRY(ppr_pool_check(fit->pool));
+    for (uint32_t source = 0; example != nullptr && source < prior->sources; source++) {
+        TRY(read_source(fit, source, readings));
+        for (size_t j = 0; j < prior->coordinates; j++) {
+            const ppr_reading reading = readings[example[j]];
+            const ppr_coordinate *c = &prior->coordinate[j];
+            const bool known = reading.count > 0;
+            fit->residual[j * prior->sources + source] = known ? reading.value - c->mean : 0;
+            fit->error[j * prior->sources + source] = known ? c->noise / reading.count : INFINITY;
+        }
+    }
+    return PPR_OK;
+}
+
+ppr_status ppr_fit_coordinates(ppr_fit *fit) {
+    const ppr_sheet *sheet = fit->sheet;
+    TRY(ppr_check_limit(fit->agent->context, "numbers in a task", sheet->cells, PPR_NONE - 1));
+    ppr_reading *readings = NEW(fit->pool, ppr_reading, sheet->cells);
+    analysis *cells = NEW(fit->pool, analysis, sheet->cells);
+    fit->prior.sources = sheet->sources;
+    fit->prior.cell_mean = NEW(fit->pool, double, sheet->cells);
+    fit->prior.cell_coordinate = NEW(fit->pool, uint32_t, sheet->cells);
+    TRY(ppr_pool_check(fit->pool));
+    for (uint32_t source = 0; source < sheet->sources; source++) {
+        TRY(read_source(fit, source, readings));
+        for (size_t cell = 0; cell < sheet->cells; cell++) {
+            if (readings[cell].count > 0) {
+                add_reading(&cells[cell], readings[cell], cell, source);
+            }
+        }
+    }
+    size_t *example = nullptr;
+    TRY(assign(fit, cells, 0, sheet->first_move, PPR_CELL_AMOUNT, &example));
+    TRY(assign(fit, cells, sheet->first_move, sheet->first_end, PPR_CELL_MOVE, &example));
+    TRY(assign(fit, cells, sheet->first_end, sheet->cells, PPR_CELL_END, &example));
+    ppr_pool_release(fit->pool, cells);
+    return tabulate(fit, example, readings);
+}
