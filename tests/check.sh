@@ -18,9 +18,14 @@ report() {
     echo "$1: $passed passed, 0 failed"
 }
 
-# The functions in the public headers whose return type ends with $1.
+# The public functions, one to a line.
+prototypes() {
+    cat include/ppr/*.h | grep -v '^#' | tr -s '\n ' ' ' | grep -oP 'PPR_API \K[^;]*' | sort
+}
+
+# The names of those whose return type ends with $1.
 declared() {
-    cat include/ppr/*.h | grep -v '^#' | tr '\n' ' ' | grep -oP "PPR_API [^(]*?$1\K\bppr_\w+(?=\()" | sort
+    prototypes | grep -oP "^[^(]*?$1\K\bppr_\w+(?=\()" | sort
 }
 
 # A shared library's symbols. One without a version is marked, so that it matches no declaration.

@@ -91,12 +91,17 @@ ppr_status ppr_learner_grow_ring(ppr_learner *learner, uint64_t slots) {
     return PPR_OK;
 }
 
+/* Frees the next decision's slot, unless the one there is about to expire. */
+ALWAYS_INLINE ppr_status make_room(ppr_learner *learner) {
+    const uint64_t id = learner->last_id + 1;
+    const uint64_t in_the_way = learner->ring[id & learner->ring_mask].id;
+    return in_the_way != 0 && id - in_the_way < learner->rules.window
+               ? ppr_learner_grow_ring(learner, id - in_the_way + 1)
+               : PPR_OK;
+}
+
 ALWAYS_INLINE ppr_status open_decision(ppr_learner *learner, uint32_t state, ppr_decision *made) {
     made->id = learner->last_id + 1;
-    const uint64_t in_the_way = learner->ring[made->id & learner->ring_mask].id;
-    if (in_the_way != 0 && made->id - in_the_way < learner->rules.window) {
-        TRY(ppr_learner_grow_ring(learner, made->id - in_the_way + 1));
-    }
     TRY(ppr_learner_count(learner, 1, made->action != learner->rules.idle_action));
     learner->ring[made->id & learner->ring_mask] = (ppr_open_decision){
         .id = made->id,
@@ -131,11 +136,14 @@ ALWAYS_INLINE ppr_status hand_out(ppr_context *ctx, ppr_decision *decision, ppr_
 
 ALWAYS_INLINE ppr_status act(ppr_learner *learner, uint32_t state, const uint8_t *available,
                              ppr_decision *decision, ppr_known known) {
-    const ppr_random before = learner->random;
+    TRY(make_room(learner));
+    /* Learning from an expiring decision comes after the draw, and for other methods it can fail.
+     */
+    const ppr_random before = known.plain ? (ppr_random){} : learner->random;
     ppr_decision made = {.size = sizeof made};
     TRY(ppr_decide(learner, state, available, &made, known));
     const ppr_status status = open_decision(learner, state, &made);
-    if (status != PPR_OK) {
+    if (!known.plain && status != PPR_OK) {
         learner->random = before;
         return status;
     }
@@ -157,24 +165,26 @@ ppr_status ppr_learner_record(ppr_learner *learner, uint32_t state, uint32_t act
     TRY(ppr_domain_check_pair(learner->agent.context, learner->agent.domain, state, action));
     ppr_decision made = {
         .size = sizeof made, .probability = NAN, .action = action, .reason = PPR_REASON_HUMAN};
+    TRY(make_room(learner));
     TRY(open_decision(learner, state, &made));
     return hand_out(learner->agent.context, decision, made);
 }
 
-ALWAYS_INLINE ppr_status check_outcome(const ppr_learner *learner, const ppr_outcome *outcome) {
+ALWAYS_INLINE ppr_status check_outcome(const ppr_learner *learner, const ppr_outcome *outcome,
+                                       uint32_t parts) {
     ppr_context *ctx = learner->agent.context;
     if (outcome->id == 0 || outcome->id > learner->last_id) {
         return INVALID(ctx, "there has been no such decision");
     }
-    if (outcome->parts == 0 || outcome->parts > PPR_PART_ALL || outcome->reserved != 0) {
+    if (parts == 0 || parts > PPR_PART_ALL || outcome->reserved != 0) {
         return INVALID(ctx, "the outcome's parts must be a sum of ppr_part, and `reserved` 0");
     }
-    if (outcome->parts & PPR_PART_REWARD) {
+    if (parts & PPR_PART_REWARD) {
         TRY(ppr_check_reward(ctx, outcome->reward));
     }
-    const int32_t ending = outcome->parts & PPR_PART_ENDING ? outcome->ending : PPR_CONTINUES;
+    const int32_t ending = parts & PPR_PART_ENDING ? outcome->ending : PPR_CONTINUES;
     TRY(ppr_check_ending(ctx, ending));
-    if ((outcome->parts & PPR_PART_NEXT_STATE) == 0 || outcome->next_state == PPR_END) {
+    if ((parts & PPR_PART_NEXT_STATE) == 0 || outcome->next_state == PPR_END) {
         return PPR_OK;
     }
     if (outcome->next_state == PPR_NONE) {
@@ -186,21 +196,22 @@ ALWAYS_INLINE ppr_status check_outcome(const ppr_learner *learner, const ppr_out
 ALWAYS_INLINE ppr_status take_outcome(ppr_learner *learner, const ppr_outcome *outcome,
                                       ppr_known known) {
     ppr_context *ctx = learner->agent.context;
-    TRY(check_outcome(learner, outcome));
+    const uint32_t parts = known.plain ? PPR_PART_ALL : outcome->parts;
+    TRY(check_outcome(learner, outcome, parts));
     if (outcome->id <= learner->expired) {
         return FAIL(ctx, PPR_ERROR_EXPIRED, "it is no longer among the last %u decisions",
                     learner->rules.window);
     }
     ppr_open_decision *slot = &learner->ring[outcome->id & learner->ring_mask];
-    if (slot->id != outcome->id || (slot->arrived & outcome->parts) != 0) {
+    if (slot->id != outcome->id || (slot->arrived & parts) != 0) {
         return FAIL(ctx, PPR_ERROR_REPEATED, "that has already been reported");
     }
     ppr_transition now = slot->transition;
-    now.reward = outcome->parts & PPR_PART_REWARD ? outcome->reward : now.reward;
-    now.next_state = outcome->parts & PPR_PART_NEXT_STATE ? outcome->next_state : now.next_state;
+    now.reward = parts & PPR_PART_REWARD ? outcome->reward : now.reward;
+    now.next_state = parts & PPR_PART_NEXT_STATE ? outcome->next_state : now.next_state;
     now.ending = ppr_ending_at(learner->agent.domain, now.next_state,
-                               outcome->parts & PPR_PART_ENDING ? outcome->ending : now.ending);
-    const uint32_t arrived = slot->arrived | outcome->parts;
+                               parts & PPR_PART_ENDING ? outcome->ending : now.ending);
+    const uint32_t arrived = slot->arrived | parts;
     if (now.ending == PPR_TERMINAL ? !isnan(now.reward) : arrived == PPR_PART_ALL) {
         TRY(close_decision(learner, slot, now, known));
     } else {
