@@ -156,7 +156,7 @@ ppr_status ppr_learner_act(ppr_learner *learner, uint32_t state, const uint8_t *
     /* A bad state takes the general path, which says what is wrong with it. */
     const bool plain = learner->plain && available == nullptr && state < learner->agent.states &&
                        !ppr_is_terminal(learner->agent.domain, state);
-    RETURN_SPECIALISED(plain, learner->agent.actions, act, learner, state, available, decision)
+    RETURN_SPECIALISED(plain, learner->agent.actions, act, learner, state, available, decision);
 }
 
 ppr_status ppr_learner_record(ppr_learner *learner, uint32_t state, uint32_t action,
@@ -224,8 +224,10 @@ ALWAYS_INLINE ppr_status take_outcome(ppr_learner *learner, const ppr_outcome *o
     return PPR_OK;
 }
 
-ALWAYS_INLINE ppr_status observe(ppr_learner *learner, const ppr_outcome *outcome){
-    RETURN_SPECIALISED(learner -> plain, learner->agent.actions, take_outcome, learner, outcome)}
+ALWAYS_INLINE ppr_status observe(ppr_learner *learner, const ppr_outcome *outcome) {
+    RETURN_SPECIALISED(learner->plain && outcome->parts == PPR_PART_ALL, learner->agent.actions,
+                       take_outcome, learner, outcome);
+}
 
 ppr_status ppr_learner_observe(ppr_learner *learner, const ppr_outcome *outcome) {
     REQUIRE(nullptr, learner);

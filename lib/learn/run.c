@@ -130,7 +130,7 @@ ALWAYS_INLINE ppr_status step_lanes(lane *lanes, uint32_t count, uint32_t *faile
 }
 
 static ppr_status advance(lane *lanes, uint32_t count, bool plain, uint32_t *failed) {
-    RETURN_SPECIALISED(plain, lanes->run.world->actions, step_lanes, lanes, count, failed)
+    RETURN_SPECIALISED(plain, lanes->run.world->actions, step_lanes, lanes, count, failed);
 }
 
 static ppr_status play_together(lane *lanes, uint32_t count, bool plain, uint32_t *failed) {

@@ -16,18 +16,20 @@ typedef struct ppr_known {
 
 /* Returns `function(..., known)`, compiled for the commonest numbers of actions if `plain`. */
 #define RETURN_SPECIALISED(plain, count, function, ...)                                            \
-    switch ((plain) ? (count) : 0) {                                                               \
-    case 0:                                                                                        \
-        return function(__VA_ARGS__, (ppr_known){false, 0});                                       \
-    case 2:                                                                                        \
-        return function(__VA_ARGS__, (ppr_known){true, 2});                                        \
-    case 3:                                                                                        \
-        return function(__VA_ARGS__, (ppr_known){true, 3});                                        \
-    case 4:                                                                                        \
-        return function(__VA_ARGS__, (ppr_known){true, 4});                                        \
-    default:                                                                                       \
-        return function(__VA_ARGS__, (ppr_known){true, 0});                                        \
-    }
+    do {                                                                                           \
+        switch ((plain) ? (count) : 0) {                                                           \
+        case 0:                                                                                    \
+            return function(__VA_ARGS__, (ppr_known){false, 0});                                   \
+        case 2:                                                                                    \
+            return function(__VA_ARGS__, (ppr_known){true, 2});                                    \
+        case 3:                                                                                    \
+            return function(__VA_ARGS__, (ppr_known){true, 3});                                    \
+        case 4:                                                                                    \
+            return function(__VA_ARGS__, (ppr_known){true, 4});                                    \
+        default:                                                                                   \
+            return function(__VA_ARGS__, (ppr_known){true, 0});                                    \
+        }                                                                                          \
+    } while (0)
 
 ALWAYS_INLINE uint32_t ppr_known_actions(const ppr_learner *learner, ppr_known known) {
     return known.actions > 0 ? known.actions : learner->agent.actions;

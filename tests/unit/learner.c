@@ -156,6 +156,41 @@ START_TEST(outcomes_may_be_late_split_repeated_or_lost) {
     ppr_learner_free(learner);
 }
 
+static ppr_status scatter(void *, ppr_context *, uint32_t state, uint32_t action,
+                          ppr_successors *out) {
+    ppr_successors_add(out, (state + action) % 3, 0.7, action % 2);
+    return ppr_successors_add(out, state == 2 ? PPR_END : state + 1, 0.3, 0);
+}
+
+/* A budget that is never reached changes nothing, but takes the general path. */
+START_TEST(the_specialised_steps_give_the_same_bits_as_the_general) {
+    DECLARE(ppr_domain_options, options);
+    options.states = 3;
+    options.actions = (uint32_t)_i;
+    options.discount = 0.5;
+    DECLARE(ppr_model, model);
+    model.successors = scatter;
+    ppr_domain *world = nullptr;
+    OK(ppr_domain_new(ctx, &options, &model, &world));
+    double seen[2][400];
+    for (int general = 0; general < 2; general++) {
+        ppr_learner *learner = alone("q", options.actions);
+        DECLARE(ppr_learner_options, rules);
+        rules.budget -= (uint64_t)general;
+        OK(ppr_learner_configure(learner, &rules));
+        DECLARE(ppr_decision, decision);
+        for (uint32_t step = 0; step < 200; step++) {
+            OK(ppr_learner_act(learner, step % 3, nullptr, &decision));
+            OK(report(learner, decision.id, PPR_PART_ALL, decision.action % 3 == 1));
+            seen[general][step] = decision.probability + decision.action + 10 * decision.reason;
+        }
+        OK(ppr_learner_run(learner, world, 200, &seen[general][200]));
+        ppr_learner_free(learner);
+    }
+    ck_assert_mem_eq(seen[0], seen[1], sizeof seen[0]);
+    ppr_domain_free(world);
+}
+
 START_TEST(calls_out_of_order_say_what_to_do) {
     ppr_learner *learner = alone("q", 2);
     DECLARE(ppr_decision, decision);
@@ -199,6 +234,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, softmax_survives_large_values_and_respects_the_mask);
     tcase_add_test(tests, floor_ceiling_costs_and_budget_shape_the_chances);
     tcase_add_test(tests, outcomes_may_be_late_split_repeated_or_lost);
+    tcase_add_loop_test(tests, the_specialised_steps_give_the_same_bits_as_the_general, 1, 8);
     tcase_add_test(tests, calls_out_of_order_say_what_to_do);
     tcase_add_test(tests, method_strings_are_read_strictly);
 }
