@@ -70,7 +70,7 @@ const double *ppr_arms_chances(const ppr_arms *arms, uint32_t bandit, double tau
     return &arms->chances[first];
 }
 
-void ppr_arms_draw(const ppr_agent *agent, const ppr_arms *arms, double tau) {
+void ppr_arms_settle(const ppr_agent *agent, const ppr_arms *arms) {
     if (arms->bandits == 0) {
         return;
     }
@@ -82,11 +82,14 @@ void ppr_arms_draw(const ppr_agent *agent, const ppr_arms *arms, double tau) {
         settle(arms, episode);
     }
     memset(line_of(arms, agent->episode), 0, COLUMNS * sizeof *arms->ledger);
-    uint32_t *drawn = draws_of(arms, agent->episode);
+}
+
+void ppr_arms_draw(const ppr_agent *agent, const ppr_arms *arms, double tau) {
     for (uint32_t bandit = 0; bandit < arms->bandits; bandit++) {
         double unit = ppr_random_unit(agent->random);
-        drawn[bandit] = ppr_pick(ppr_arms_chances(arms, bandit, tau),
-                                 arms->first[bandit + 1] - arms->first[bandit], &unit);
+        draws_of(arms, agent->episode)[bandit] =
+            ppr_pick(ppr_arms_chances(arms, bandit, tau),
+                     arms->first[bandit + 1] - arms->first[bandit], &unit);
     }
 }
 

@@ -19,7 +19,8 @@ typedef struct ppr_arms {
 [[nodiscard]] ppr_status ppr_arms_attach(const ppr_agent *agent, ppr_arms *arms, uint32_t bandits,
                                          const uint32_t *first);
 
-/* Credits the episodes so far, and draws for the one that is beginning. */
+/* In `begin_episode`: credits the episodes so far to their arms, and then draws for this one. */
+void ppr_arms_settle(const ppr_agent *agent, const ppr_arms *arms);
 void ppr_arms_draw(const ppr_agent *agent, const ppr_arms *arms, double tau);
 
 /* The arm, counted from 0, that a bandit drew for the current episode. */

@@ -25,11 +25,10 @@ void ppr_method_init(ppr_method *method, size_t size) {
 }
 
 const ppr_method *ppr_context_method(const ppr_context *context, uint32_t index) {
-    for (uint32_t i = 0; i < BUILT_IN; i++) {
-        if (built_in[i] != nullptr && index-- == 0) {
-            return built_in[i];
-        }
+    if (index < BUILT_IN) {
+        return built_in[index];
     }
+    index -= BUILT_IN;
     const ppr_added_method *added = context != nullptr ? context->root->methods : nullptr;
     for (; added != nullptr && index > 0; index--) {
         added = added->next;
@@ -112,8 +111,9 @@ ppr_status ppr_context_add_method(ppr_context *context, const ppr_method *method
 static ppr_status unknown(ppr_context *ctx, const char *name, size_t length) {
     char list[512];
     ppr_text text = ppr_text_start(list, sizeof list);
-    for (uint32_t i = 0; ppr_context_method(ctx, i) != nullptr; i++) {
-        ppr_text_format(&text, "%s%s", i > 0 ? ", " : "", ppr_context_method(ctx, i)->name);
+    const ppr_method *method = nullptr;
+    for (uint32_t i = 0; (method = ppr_context_method(ctx, i)) != nullptr; i++) {
+        ppr_text_format(&text, "%s%s", i > 0 ? ", " : "", method->name);
     }
     return INVALID(ctx, "there is no method '%.*s'; there are %s", length < 99 ? (int)length : 99,
                    name, list);
@@ -122,7 +122,7 @@ static ppr_status unknown(ppr_context *ctx, const char *name, size_t length) {
 ppr_status ppr_library_for(ppr_context *ctx, const ppr_domain *domain,
                            const ppr_variables *variables, const char *text,
                            ppr_library **library) {
-    text = text != nullptr ? text : ppr_context_method(ctx, 0)->name;
+    text = text != nullptr ? text : built_in[0]->name;
     const size_t length = strcspn(text, ":");
     const ppr_method *method = find(ctx, text, length);
     if (method == nullptr) {

@@ -3,7 +3,7 @@
 
 #include "transfer/library.h"
 
-[[gnu::weak]] extern const ppr_method ppr_method_bayes_ppr;
+extern const ppr_method ppr_method_bayes_ppr;
 extern const ppr_method ppr_method_ppr;
 extern const ppr_method ppr_method_q;
 extern const ppr_method ppr_method_prq;

@@ -110,7 +110,9 @@ static double tau(const ppr_agent *agent) {
 }
 
 static ppr_status begin_episode(const ppr_agent *agent) {
-    ppr_arms_draw(agent, &((own *)agent->own)->arms, tau(agent));
+    const own *self = agent->own;
+    ppr_arms_settle(agent, &self->arms);
+    ppr_arms_draw(agent, &self->arms, tau(agent));
     return PPR_OK;
 }
 

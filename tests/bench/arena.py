@@ -41,7 +41,7 @@ def cases(rivals: list[str]) -> dict[str, Case]:
 
 
 def all_rivals(programs: Path) -> list[str]:
-    """Each rival, and again with only the matching sources where it has that parameter."""
+    """Each rival, and again with only the matching sources where it can; and both strong forms of bpr."""
     listing = subprocess.run([programs / "compare", "--list-methods"], capture_output=True, text=True, check=True)
     rivals, method = PPR + SCRATCH, ""
     for line in listing.stdout.splitlines():
@@ -50,7 +50,7 @@ def all_rivals(programs: Path) -> list[str]:
             rivals += [method] if method in REUSE else []
         elif method in REUSE and line.strip().startswith("match="):
             rivals.append(f"{method}:match=yes")
-    return rivals
+    return [*rivals, "bpr:select=utility", "bpr:select=utility:match=yes"]
 
 
 def command_for(args: argparse.Namespace, family: str, seed: int, shift: str, folder: Path) -> list[str]:

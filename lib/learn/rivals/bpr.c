@@ -101,7 +101,7 @@ static ppr_status begin_episode(const ppr_agent *agent) {
     own *self = agent->own;
     begin_spell(agent, PPR_NONE);
     if (self->bandit.arms.bandits > 0) {
-        ppr_bandit_settle(agent, &self->bandit);
+        ppr_arms_settle(agent, &self->bandit.arms);
         if (ppr_bpr_by_returns(agent)) {
             ppr_belief_from_returns(agent, &self->belief, &self->bandit);
         }

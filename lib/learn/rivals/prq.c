@@ -90,7 +90,7 @@ static double score_arms(const ppr_agent *agent) {
 
 static ppr_status begin_episode(const ppr_agent *agent) {
     const own *self = agent->own;
-    ppr_bandit_settle(agent, &self->bandit);
+    ppr_arms_settle(agent, &self->bandit.arms);
     ppr_bandit_draw(agent, &self->bandit, score_arms(agent));
     return PPR_OK;
 }

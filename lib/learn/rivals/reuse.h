@@ -26,12 +26,7 @@ typedef struct ppr_bandit {
 [[nodiscard]] ppr_status ppr_bandit_attach(const ppr_agent *agent, ppr_bandit *bandit,
                                            uint32_t arms);
 
-/* In `begin_episode`: credits the episodes so far to their arms. */
-static inline void ppr_bandit_settle(const ppr_agent *agent, const ppr_bandit *bandit) {
-    ppr_arms_draw(agent, &bandit->arms, 0);
-}
-
-/* After that: draws the episode's arm, with a chance in proportion to exp(sharpness × score). */
+/* After ppr_arms_settle(): draws the episode's arm, in proportion to exp(sharpness × score). */
 static inline void ppr_bandit_draw(const ppr_agent *agent, const ppr_bandit *bandit,
                                    double sharpness) {
     ppr_arms scored = bandit->arms;
