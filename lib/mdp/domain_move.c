@@ -72,7 +72,7 @@ static ppr_status place_new_variables(const ppr_pool *pool, const ppr_variables 
 
 static ppr_status match_variables(ppr_pool *pool, const ppr_domain *from, const ppr_domain *to,
                                   uint32_t *places) {
-    const uint32_t count = ppr_variables_count(from->variables);
+    const uint32_t count = from->variables != nullptr ? from->variables->names.count : 0;
     uint32_t *strides = NEW(pool, uint32_t, to->variables->names.count);
     uint32_t *twins = NEW(pool, uint32_t, count);
     uint32_t *levels = nullptr;

@@ -168,7 +168,7 @@ static ppr_status get_transitions(ppr_decoder *in, ppr_parts_read *parts, ppr_do
     const void *earlier = nullptr;
     uint32_t place = 0;
     TRY(get_part(in, parts, TRANSITIONS, nullptr, &earlier, &place));
-    if (place == PPR_NONE) {
+    if (earlier != nullptr) {
         *owner = (ppr_domain *)earlier;
         return PPR_OK;
     }

@@ -23,6 +23,9 @@ ppr_checksum ppr_checksum_start(void) {
 }
 
 void ppr_checksum_add(ppr_checksum *checksum, const void *bytes, size_t length) {
+    if (bytes == nullptr) {
+        return;
+    }
     XXH64_state_t state = state_of(checksum);
     XXH64_update(&state, bytes, length);
     memcpy(checksum, &state, sizeof state);

@@ -101,7 +101,7 @@ saved bytes_of(ppr_context *context, saved_kind kind, const void *handle) {
 }
 
 void repair_checksum(saved data) {
-    if (data.length >= 8) {
+    if (data.bytes != nullptr && data.length >= 8) {
         const uint64_t checksum = XXH64(data.bytes, data.length - 8, 0);
         for (size_t i = 0; i < 8; i++) {
             data.bytes[data.length - 8 + i] = (uint8_t)(checksum >> (8 * i));
