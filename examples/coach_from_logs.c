@@ -1,6 +1,8 @@
 /* From a trial's people and log to a library, and to advice that a human coach can read. */
 #include "common/coach.h"
 
+#include <ppr/save.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,24 +10,49 @@
 static const char usage[] =
     "Usage: coach_from_logs --log FILE --id COLUMN --action COLUMN --reward COLUMN [FLAGS]\n\n"
     "Builds a library from a trial's log, and prints which kinds of people did best with which\n"
-    "action, and the policy that a new person would start with. To try it, in examples/data:\n\n"
+    "action, and the policy that a new person would start with. Given the chance that each action\n"
+    "had, it also estimates whether such advice would help. To try it, in examples/data:\n\n"
     "  coach_from_logs --people people.csv --log decisions.csv --id person --order time \\\n"
     "      --features age,dog,phone --state place --action action --available available \\\n"
-    "      --idle wait --reward minutes --discount 0 --episode-length 4 --new 6";
+    "      --idle wait --reward minutes --discount 0 --episode-length 4 --new 6 \\\n"
+    "      --probability 0.5 --probability-of nudge";
 
 typedef struct settings {
     ppr_csv_options people;
     ppr_csv_trial trial;
     ppr_tree_options trees;
+    ppr_evaluation_options evaluation;
     const char *log;
     const char *edges;
     const char *newcomer;
-    const char *method;
     const char *out;
+    const char *save;
     uint64_t most_notes;
     uint64_t left_out;
     uint32_t threads;
 } settings;
+
+/* A probability is a number if it reads as one, and otherwise a column. */
+static void read_probability(ppr_csv_trial *trial, const char *probability, const char *of) {
+    if (probability == nullptr && of == nullptr) {
+        return;
+    }
+    if (probability == nullptr) {
+        cli_fail("--probability-of needs --probability, a column or a number");
+    }
+    if (of == nullptr || (strcmp(of, "action") != 0 && strcmp(of, "nudge") != 0)) {
+        cli_fail("say what --probability is the chance of: '--probability-of action' for the "
+                 "action taken, or '--probability-of nudge'");
+    }
+    trial->chance_of = strcmp(of, "nudge") == 0 ? PPR_CHANCE_OF_NUDGE : PPR_CHANCE_OF_ACTION;
+    char *end = nullptr;
+    const double constant = strtod(probability, &end);
+    if (end > probability && *end == '\0') {
+        trial->constant_probability = constant;
+    } else {
+        trial->probability = probability;
+    }
+}
 
 static void read_flags(int argc, char **argv, settings *set) {
     ppr_csv_options *people = &set->people;
@@ -33,11 +60,14 @@ static void read_flags(int argc, char **argv, settings *set) {
     ppr_csv_options_init(people, sizeof *people);
     ppr_csv_trial_init(trial, sizeof *trial);
     ppr_tree_options_init(&set->trees, sizeof set->trees);
+    ppr_evaluation_options_init(&set->evaluation, sizeof set->evaluation);
     set->trees.height = 2;
     set->most_notes = 20;
     const char *features = nullptr;
     const char *state = nullptr;
     const char *nominal = nullptr;
+    const char *probability = nullptr;
+    const char *probability_of = nullptr;
     const cli_flag flags[] = {
         {"log", "FILE", "A row for each decision", .text = &set->log, .required = true},
         {"people", "FILE", "A row for each person (default: features are in the log)",
@@ -60,16 +90,24 @@ static void read_flags(int argc, char **argv, settings *set) {
         {"episode-length", "N", "Rows in an episode", .count = &trial->episode_length},
         {"max-gap", "X", "A longer step in --order ends an episode (seconds, for times)",
          .number = &trial->max_gap},
+        {"probability", "COLUMN|P", "Evaluate, with this chance where there was a choice",
+         .text = &probability},
+        {"probability-of", "WHAT", "action (the one taken) or nudge", .text = &probability_of},
+        {"folds", "N", "Groups that the evaluation holds out in turn (default: 5)",
+         .count = &set->evaluation.folds},
+        {"seed", "N", "For the evaluation's groups and resamples", .big = &set->evaluation.seed},
         {"new", "ID", "Hold this person out, and print their policy", .text = &set->newcomer},
-        {"method", "METHOD", "How to learn (default: the library's)", .text = &set->method},
+        {"method", "METHOD", "How to learn (default: the library's)", .text = &set->evaluation.method},
         {"height", "N", "Most questions in a printed tree (default: 2)",
          .count = &set->trees.height},
         {"list-left-out", "N", "Most left-out rows to list (default: 20)", .big = &set->most_notes},
         {"out", "DIR", "Also write partitions.txt and partitions.dot here", .text = &set->out},
+        {"save", "FILE", "Save the library, as for coach_step", .text = &set->save},
         {"threads", "N", "Default: one for each core", .count = &set->threads},
         {},
     };
     cli_parse(argc, argv, usage, flags, 0, 0);
+    read_probability(trial, probability, probability_of);
     static const char *const none[1];
     cli_words words = cli_split(features);
     people->features = words.count > 0 ? words.items : none;
@@ -179,13 +217,26 @@ int main(int argc, char **argv) {
     }
     ppr_tasks *sources = choose_sources(everyone, newcomer);
     ppr_library *library = nullptr;
-    cli_check(ppr_library_build(context, sources, set.method, &library));
+    cli_check(ppr_library_build(context, sources, set.evaluation.method, &library));
+    ppr_evaluation evaluation;
+    ppr_evaluation_init(&evaluation, sizeof evaluation);
+    const bool evaluates = set.trial.chance_of != PPR_CHANCE_UNSTATED;
+    if (evaluates) {
+        cli_check(ppr_evaluate(context, sources, &set.evaluation, &evaluation));
+    }
+    if (set.save != nullptr) {
+        cli_check(ppr_library_save(context, library, set.save));
+    }
 
     const coach_report report = {context, &set.trial, sources, set.newcomer};
     coach_print_data(&report, set.left_out);
     coach_print_effects(&report);
     coach_print_partitions(&report, &set.trees, set.out);
     coach_print_policy(&report, library, ppr_tasks_features(everyone, newcomer));
+    coach_print_evaluation(&report, evaluates ? &evaluation : nullptr);
+    if (set.save != nullptr) {
+        printf("\nThe library is saved in %s.\n", set.save);
+    }
 
     ppr_library_free(library);
     ppr_tasks_free(sources);

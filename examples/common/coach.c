@@ -213,3 +213,37 @@ void coach_print_policy(const coach_report *report, const ppr_library *library,
     }
     ppr_learner_free(learner);
 }
+
+/* What the findings mean for the sections above, which were fitted to the very same data. */
+static const char *moral(const ppr_evaluation *evaluation) {
+    const int32_t finding = evaluation->finding[PPR_PERSONALISED_OVER_POOLED];
+    const bool helps = evaluation->finding[PPR_PERSONALISED_OVER_LOGGED] == PPR_FINDING_BETTER;
+    if (finding < 0) {
+        return "So the trees and the starting policy above are untested.";
+    }
+    if (finding == PPR_FINDING_BETTER) {
+        return "So going by people's features helps on the whole, though any one split above may "
+               "be chance.";
+    }
+    if (finding == PPR_FINDING_WORSE) {
+        return "So one policy for everyone, from --method pooled, is a better start than the one "
+               "above.";
+    }
+    return helps ? "So the advice helps, but nothing shows that it should differ between people."
+                 : "So the trees and the starting policy above are guesses that this trial does "
+                   "not confirm.";
+}
+
+void coach_print_evaluation(const coach_report *report, const ppr_evaluation *evaluation) {
+    printf("\nWOULD IT HELP?\n\n");
+    if (evaluation == nullptr) {
+        printf("Nothing above has been tested on people it was not fitted to. For that, give the "
+               "chance that\neach action had, as a number or a column: for example, --probability "
+               "0.5 --probability-of nudge.\n");
+        return;
+    }
+    CLI_TEXT(text, ppr_evaluation_text, report->context, evaluation);
+    printf("Personalised is each person's starting policy, never revised. Pooled is one policy for "
+           "everyone.\n%s\n%s\n",
+           text, moral(evaluation));
+}

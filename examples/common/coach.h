@@ -3,6 +3,8 @@
 
 #include "cli.h"
 
+#include <ppr/evaluation.h>
+
 typedef struct coach_report {
     ppr_context *context;
     const ppr_csv_trial *trial; /* For the names of its columns. */
@@ -25,3 +27,6 @@ void coach_print_partitions(const coach_report *report, const ppr_tree_options *
 /* What a new learner would favour for someone with these features, which may be null. */
 void coach_print_policy(const coach_report *report, const ppr_library *library,
                         const double *features);
+
+/* Whether such advice would help, or with no evaluation, how to get one. */
+void coach_print_evaluation(const coach_report *report, const ppr_evaluation *evaluation);

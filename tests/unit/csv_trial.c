@@ -258,6 +258,21 @@ static ppr_status scenario(ppr_context *context) {
     return status;
 }
 
+/* A data frame saves 7 as 7.0 once its column has had a gap. */
+START_TEST(an_id_matches_with_or_without_its_point_zero) {
+    const char *const spellings[] = {"7", "7.0"};
+    const char *listed = spellings[_i];
+    set_up();
+    options.people = write_file("people.csv", format("id,age\n70,30\n%s,41\n", listed));
+    OK(read_log(format(HEADER "%s,1,x,1,wait,5\n70,1,x,1,nudge,6\n%s,2,x,1,nudge,8\n",
+                       spellings[1 - _i], spellings[1 - _i])));
+    ck_assert_uint_eq(ppr_tasks_count(tasks), 2);
+    ck_assert_str_eq(episodes_of(listed), "5 8|");
+    ck_assert_str_eq(episodes_of("70"), "6|");
+    check_equal(ppr_tasks_features(tasks, ppr_tasks_find(tasks, listed)), (double[]){41}, 1);
+}
+END_TEST
+
 START_TEST(no_fault_crashes_or_leaks) {
     set_up();
     options.people = write_file("people.csv", "id,age,pet\np,30,cat\nq,40,dog\n");
@@ -281,5 +296,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bins_can_be_used_again);
     tcase_add_loop_test(tests, a_bad_log_is_refused_by_place, 0, COUNT(bad_logs));
     tcase_add_test(tests, bad_options_are_refused);
+    tcase_add_loop_test(tests, an_id_matches_with_or_without_its_point_zero, 0, 2);
     tcase_add_test(tests, no_fault_crashes_or_leaks);
 }
