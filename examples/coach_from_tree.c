@@ -1,6 +1,8 @@
 /* Builds a library from an expert's text alone, and prints its advice for one person. */
 #include "common/cli.h"
 
+#include <ppr/save.h>
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -91,10 +93,12 @@ static void print_advice(ppr_learner *learner, const ppr_domain *domain, const c
 
 int main(int argc, char **argv) {
     const char *method = nullptr;
+    const char *save = nullptr;
     bool show_text = false;
     bool show_dot = false;
     const cli_flag flags[] = {
         {"method", "NAME", "The method, if not the default", .text = &method},
+        {"save", "FILE", "Save the library, as for coach_step", .text = &save},
         {"text", nullptr, "Print the file as it was understood, and no advice", .on = &show_text},
         {"dot", nullptr, "Print its trees for Graphviz, and no advice", .on = &show_dot},
         {},
@@ -102,6 +106,9 @@ int main(int argc, char **argv) {
     const cli_words words = cli_parse(argc, argv, USAGE, flags, 1, UINT32_MAX);
     context = cli_start(1);
     ppr_partitions *expert = read_expert(words.items[0]);
+    if ((show_text || show_dot) && save != nullptr) {
+        cli_fail("--text and --dot build no library, so there is none for --save");
+    }
     if (show_text || show_dot) {
         CLI_TEXT(text, (show_dot ? ppr_partitions_dot : ppr_partitions_text), context, expert);
         fputs(text, stdout);
@@ -119,6 +126,9 @@ int main(int argc, char **argv) {
     cli_check(ppr_tasks_set_expert(sources, expert));
     cli_check(ppr_library_build(context, sources, method, &library));
     cli_check(ppr_learner_new(context, library, person, 0, &learner));
+    if (save != nullptr) {
+        cli_check(ppr_library_save(context, library, save));
+    }
 
     const char *whom = words.count > 1 ? words.items[1] : "a person of whom nothing is known";
     for (uint32_t i = 2; i < words.count; i++) {
@@ -126,6 +136,9 @@ int main(int argc, char **argv) {
     }
     report_uncovered(expert);
     print_advice(learner, domain, whom);
+    if (save != nullptr) {
+        printf("\nThe library is saved in %s.\n", save);
+    }
 
     ppr_learner_free(learner);
     ppr_library_free(library);

@@ -178,7 +178,7 @@ static ppr_figures influence(const ppr_study *study, const ppr_person *person, u
         ppr_person_terms(study, person, ppr_study_policy(study, person, policy, fold), add_pull,
                          &total);
         for (uint32_t by = 0; by < PPR_ESTIMATORS; by++) {
-            figures.of[by][policy] = total.sum[by] / sqrt(1 - leverage);
+            figures.of[by][policy] = total.sum[by] / (1 - leverage);
         }
     }
     subtract_policies(&figures);

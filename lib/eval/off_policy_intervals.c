@@ -1,4 +1,4 @@
-/* Intervals by resampling people: a symmetric studentised bootstrap of their influences. With few
+/* Intervals by resampling people: a studentised bootstrap of their influences. With few
  * people or long tails, percentiles of the resampled estimates themselves are too close together. */
 #include "base/parallel.h"
 #include "base/random.h"
@@ -39,7 +39,7 @@ static ppr_status resample(ppr_context *, void *data, size_t index, uint32_t) {
             const double variance = fmax(squares.of[by][of] - sum * sum / people,
                                          LEAST_VARIANCE * self->squares.of[by][of]);
             self->ratios[index].of[by][of] =
-                variance > 0 ? fabs(sum) / sqrt(variance * people / (people - 1)) : 0;
+                variance > 0 ? sum / sqrt(variance * people / (people - 1)) : 0;
         }
     }
     return PPR_OK;
@@ -73,7 +73,9 @@ ppr_status ppr_study_intervals(ppr_study *study, ppr_figures *ci95) {
                 ratios[i] = self.ratios[i].of[by][of];
             }
             ppr_sort(ratios, count, sizeof *ratios, smaller, nullptr);
-            const double errors = fmax(ratios[count * 95 / 100], ppr_student_975(people - 1));
+            /* Both sides get the longer tail, which skewed samples need. */
+            const double tail = fmax(-ratios[count / 40], ratios[count - 1 - count / 40]);
+            const double errors = fmax(tail, ppr_student_975(people - 1));
             ci95->of[by][of] =
                 errors * sqrt(self.squares.of[by][of] * (1 + study->instability.of[by][of]));
         }

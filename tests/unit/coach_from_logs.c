@@ -1,6 +1,8 @@
 /* The program coach_from_logs, on the synthetic trial and on HeartSteps. */
 #include "support/csv_support.h"
 
+#include <ppr/save.h>
+
 static char *output;
 static char *errors;
 
@@ -82,7 +84,53 @@ START_TEST(the_average_effect_comes_with_its_margin) {
 }
 END_TEST
 
+START_TEST(it_evaluates_when_given_the_probability) {
+    ck_assert_int_eq(coach(nullptr, "--state place"), 0);
+    CONTAINS(line_after("WOULD IT HELP", "--probability"), "--probability-of nudge");
+    ck_assert_int_eq(coach(nullptr, "--state place --probability 0.5 --probability-of nudge"), 0);
+    CONTAINS(output, "the personalised policy does better than the pooled policy");
+    CONTAINS(output, "the personalised policy does better than what was logged");
+    const char *constant = output;
+    const char *log = scratch_path("chances.csv");
+    ck_assert_int_eq(run_command(format("sed '1s/$/,chance/; 2,$s/$/,0.5/' '%s' > %s",
+                                        source_path("examples/data/decisions.csv"), log),
+                                 nullptr, nullptr),
+                     0);
+    ck_assert_int_eq(
+        coach(log, "--state place --probability chance --probability-of action --threads 1"), 0);
+    ck_assert(strcmp(output, constant) == 0);
+    ck_assert_int_eq(coach(nullptr, "--state place --probability 0.9 --probability-of action"), 0);
+    CONTAINS(output, "the probabilities given do not fit");
+    CONTAINS(output, "are untested");
+}
+END_TEST
+
+START_TEST(the_saved_library_gives_the_printed_advice) {
+    const char *path = scratch_path("library");
+    ck_assert_int_eq(coach(nullptr, format("--state place --save %s", path)), 0);
+    ppr_library *library = nullptr;
+    ppr_learner *learner = nullptr;
+    OK(ppr_library_load(ctx, path, &library));
+    OK(ppr_learner_new(ctx, library, nullptr, 0, &learner));
+    for (uint32_t state = 2; state < 4; state++) {
+        uint32_t action = PPR_NONE;
+        OK(ppr_learner_advise(learner, state, &action));
+        CONTAINS(line_after("STARTING POLICY", state == 2 ? "place = home" : "place = work"),
+                 ppr_domain_action_name(ppr_library_domain(library), action));
+    }
+    ppr_learner_free(learner);
+    ppr_library_free(library);
+}
+END_TEST
+
 static const char *const mistakes[][2] = {
+    {"--probability 0.5", "say what --probability is the chance of"},
+    {"--probability 0.5 --probability-of send", "'--probability-of nudge'"},
+    {"--probability-of nudge", "needs --probability"},
+    {"--probability 60 --probability-of nudge", "the probability is 60"},
+    {"--probability chance --probability-of nudge", "has no column 'chance'"},
+    {"--probability 0.5 --probability-of nudge --folds 1", "from 2 to 100 folds"},
+    {"--save no/such/folder/library", "no/such/folder/library"},
     {"--new 99", "nobody has the id '99'"},
     {"--state mood", "has no column 'mood'"},
     {"--method nonsense", "nonsense"},
@@ -101,17 +149,30 @@ START_TEST(a_mistake_gets_one_message) {
 }
 END_TEST
 
+static int heartsteps(const char *flags) {
+    return run_command(
+        format("coach_from_logs --people '%s' --log '%s' --id user.index --order decision.index "
+               "--features age,gender,selfeff.intake --state jbsteps30pre.zero --action send "
+               "--available avail --idle 0 --reward step_count_in_window %s",
+               outside_data("heartsteps/users.csv"), outside_data("heartsteps/decisions.csv"),
+               flags),
+        &output, &errors);
+}
+
+START_TEST(heartsteps_shows_no_gain) {
+    const char *chance = "--probability 0.6 --probability-of nudge";
+    ck_assert_int_eq(heartsteps(format("%s --discount 0 --episode-length 5", chance)), 0);
+    CONTAINS(output, "cannot tell the personalised policy from what was logged");
+    CONTAINS(output, "cannot tell the pooled policy from what was logged");
+    ck_assert_ptr_null(strstr(output, "does better"));
+    /* Nobody's six weeks follow one policy throughout. */
+    ck_assert_int_eq(heartsteps(format("%s --discount 0.95", chance)), 0);
+    CONTAINS(output, "do not support an estimate for either policy");
+}
+END_TEST
+
 START_TEST(it_runs_on_heartsteps_as_it_is) {
-    ck_assert_int_eq(
-        run_command(
-            format(
-                "coach_from_logs --people '%s' --log '%s' --id user.index --order decision.index "
-                "--features age,gender,selfeff.intake --state jbsteps30pre.zero --action send "
-                "--available avail --idle 0 "
-                "--reward step_count_in_window --discount 0 --episode-length 5 --new 7",
-                outside_data("heartsteps/users.csv"), outside_data("heartsteps/decisions.csv")),
-            &output, &errors),
-        0);
+    ck_assert_int_eq(heartsteps("--discount 0 --episode-length 5 --new 7"), 0);
     CONTAINS(output, "by 36 people");
     CONTAINS(output, "Rows left out: 3.");
     CONTAINS(errors, "line 234, column 'send'");
@@ -128,8 +189,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_shuffled_german_export_gives_the_same_report);
     tcase_add_test(tests, printed_edges_can_be_given_back);
     tcase_add_test(tests, the_average_effect_comes_with_its_margin);
+    tcase_add_test(tests, it_evaluates_when_given_the_probability);
+    tcase_add_test(tests, the_saved_library_gives_the_printed_advice);
     tcase_add_loop_test(tests, a_mistake_gets_one_message, 0, COUNT(mistakes));
     if (outside_data("heartsteps/decisions.csv") != nullptr) {
         tcase_add_test(tests, it_runs_on_heartsteps_as_it_is);
+        tcase_add_test(tests, heartsteps_shows_no_gain);
     }
 }

@@ -270,6 +270,7 @@ START_TEST(an_id_matches_with_or_without_its_point_zero) {
     ck_assert_str_eq(episodes_of(listed), "5 8|");
     ck_assert_str_eq(episodes_of("70"), "6|");
     check_equal(ppr_tasks_features(tasks, ppr_tasks_find(tasks, listed)), (double[]){41}, 1);
+    tear_down();
 }
 END_TEST
 

@@ -1,6 +1,8 @@
 /* An expert's text, and coach_from_tree. */
 #include "support/trees.h"
 
+#include <ppr/save.h>
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -303,6 +305,26 @@ START_TEST(coach_from_tree_advises_and_reports) {
 }
 END_TEST
 
+START_TEST(coach_from_tree_saves_its_library) {
+    const char *path = scratch_path("library");
+    const char *coach = format("coach_from_tree '%s' --save '%s'",
+                               write_file("plan", HEAD "everywhere: walk"), path);
+    char *err = nullptr;
+    ck_assert_int_eq(run_command(format("%s --text", coach), nullptr, &err), 1);
+    CONTAINS(err, "none for --save");
+    ck_assert_int_eq(run_command(coach, nullptr, &err), 0);
+    ppr_library *library = nullptr;
+    ppr_learner *learner = nullptr;
+    uint32_t action = PPR_NONE;
+    OK(ppr_library_load(ctx, path, &library));
+    OK(ppr_learner_new(ctx, library, nullptr, 0, &learner));
+    OK(ppr_learner_advise(learner, 3, &action));
+    ck_assert_uint_eq(action, WALK);
+    ppr_learner_free(learner);
+    ppr_library_free(library);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, spellings_give_the_same_advice, 0, COUNT(SPELLINGS));
     tcase_add_test(tests, mistakes_name_their_line);
@@ -313,4 +335,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, damaged_text_is_refused_by_line_or_is_usable);
     tcase_add_test(tests, any_allocation_may_fail);
     tcase_add_test(tests, coach_from_tree_advises_and_reports);
+    tcase_add_test(tests, coach_from_tree_saves_its_library);
 }
