@@ -102,9 +102,9 @@ static uint64_t count_untried(const ppr_study *study, const ppr_person *person,
         const size_t state = log->state[row];
         const uint32_t action = ppr_insisted(policy, log, row);
         *unadvised += policy[state] == PPR_NONE && log->probability[row] < 1;
-        untried += action != PPR_NONE &&
-                   (log->probability[row] == 1 ||
-                    study->rewarded[state * study->domain->actions + action] == 0);
+        untried +=
+            action != PPR_NONE && (log->probability[row] == 1 ||
+                                   study->rewarded[state * study->domain->actions + action] == 0);
     }
     return untried;
 }
@@ -208,8 +208,8 @@ static ppr_status measure_instability(ppr_study *study, slot *const *slots) {
     }
     for (uint32_t by = 0; by < PPR_ESTIMATORS; by++) {
         for (uint32_t of = 0; of < PPR_ESTIMATES; of++) {
-            const double whole = variance.of[by][of];
-            study->instability.of[by][of] = whole > 0 ? fmin(spread.of[by][of] / whole, 1) : 0;
+            const double part = spread.of[by][of] * (folds - 1) / folds;
+            study->instability.of[by][of] = part > 0 ? fmin(part / variance.of[by][of], 1) : 0;
         }
     }
     return PPR_OK;

@@ -1,5 +1,6 @@
 /* Intervals by resampling people: a studentised bootstrap of their influences. With few
- * people or long tails, percentiles of the resampled estimates themselves are too close together. */
+ * people or long tails, percentiles of the resampled estimates themselves are too close together.
+ */
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/sort.h"

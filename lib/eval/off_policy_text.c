@@ -5,9 +5,12 @@
 
 #include <inttypes.h>
 
-static const char *const titles[PPR_ESTIMATES] = {
-    "as logged",       "pooled", "personalised", "pooled - logged", "personalised - logged",
-    "personalised - pooled"};
+static const char *const titles[PPR_ESTIMATES] = {"as logged",
+                                                  "pooled",
+                                                  "personalised",
+                                                  "pooled - logged",
+                                                  "personalised - logged",
+                                                  "personalised - pooled"};
 
 static const char *const names[PPR_POLICIES] = {"what was logged", "the pooled policy",
                                                 "the personalised policy"};
@@ -65,10 +68,10 @@ static void write_lack(const ppr_evaluation *found, uint32_t policy, const char 
     if (found->finding[policy] == PPR_FINDING_FEW_PEOPLE) {
         ppr_text_format(text, "  fewer than %u people have a reward.\n", PPR_FEWEST_PEOPLE);
     } else if (found->finding[policy] == PPR_FINDING_FEW_MATCHES) {
-        ppr_text_format(text, "  too few %s followed the advice, for an effective sample under %u.%s\n",
-                        found->discount > 0 ? "episodes" : "decisions", PPR_FEWEST_MATCHES,
-                        found->steps > 1 ? "\n  Shorter episodes or a lower discount would help."
-                                         : "");
+        ppr_text_format(
+            text, "  too few %s followed the advice, for an effective sample under %u.%s\n",
+            found->discount > 0 ? "episodes" : "decisions", PPR_FEWEST_MATCHES,
+            found->steps > 1 ? "\n  Shorter episodes or a lower discount would help." : "");
     } else {
         ppr_text_add(text, "  the trial never tried some of the advice, or the probabilities given "
                            "do not fit its actions.\n");

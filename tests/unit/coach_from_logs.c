@@ -107,11 +107,11 @@ END_TEST
 
 START_TEST(the_saved_library_gives_the_printed_advice) {
     const char *path = scratch_path("library");
-    ck_assert_int_eq(coach(nullptr, format("--state place --save %s", path)), 0);
+    ck_assert_int_eq(coach(nullptr, format("--state place --new 6 --save %s", path)), 0);
     ppr_library *library = nullptr;
     ppr_learner *learner = nullptr;
     OK(ppr_library_load(ctx, path, &library));
-    OK(ppr_learner_new(ctx, library, nullptr, 0, &learner));
+    OK(ppr_learner_new(ctx, library, (const double[]){64, 1, 1}, 0, &learner));
     for (uint32_t state = 2; state < 4; state++) {
         uint32_t action = PPR_NONE;
         OK(ppr_learner_advise(learner, state, &action));

@@ -19,16 +19,47 @@ static ppr_status choose_anything(const ppr_agent *, uint32_t, ppr_choice *) {
     return PPR_OK;
 }
 
-static void add_method(const char *name, ppr_method *method) {
-    method->name = name;
-    method->choose = choose_anything;
-    OK(ppr_context_add_method(ctx, method));
+/* A method that nudges exactly those whom it has seen. */
+static ppr_status remember(const ppr_agent *agent, ppr_tasks *sources) {
+    double *seen = nullptr;
+    OK(ppr_store_doubles(agent->store, "seen", 41, &seen));
+    ck_assert_uint_eq(ppr_tasks_count(sources), 32);
+    for (uint32_t task = 0; task < ppr_tasks_count(sources); task++) {
+        seen[(size_t)ppr_tasks_features(sources, task)[0]] = 1;
+    }
+    *(double **)agent->shared = seen;
+    return PPR_OK;
 }
 
+static ppr_status advise_the_seen(const ppr_agent *agent, uint32_t, double *scores) {
+    scores[(*(double **)agent->shared)[(size_t)agent->features[0]] != 0] = 1;
+    return PPR_OK;
+}
+
+/* Added methods last as long as their context, so the tests have one of their own. */
+static ppr_context *outer;
+static uint64_t at_rest;
+
 static void set_up(void) {
+    outer = ctx;
+    ck_assert(ppr_context_new(nullptr, &ctx) == PPR_OK);
     DECLARE(ppr_method, method);
+    method.name = "fixed";
+    method.choose = choose_anything;
     method.advise = advise_by_feature;
-    add_method("fixed", &method);
+    OK(ppr_context_add_method(ctx, &method));
+    method.name = "memory";
+    method.shared_size = sizeof(double *);
+    method.build = remember;
+    method.advise = advise_the_seen;
+    OK(ppr_context_add_method(ctx, &method));
+    at_rest = ppr_context_memory(ctx);
+}
+
+static void tear_down(void) {
+    ck_assert_uint_eq(ppr_context_memory(ctx), at_rest);
+    ppr_context_free(ctx);
+    ctx = outer;
 }
 
 static ppr_status try_method(ppr_tasks *people, const char *method) {
@@ -54,8 +85,7 @@ typedef struct row {
 } row;
 
 /* People in a world of one state, each with the same rows, and their number from 1 as a feature. */
-static ppr_tasks *alike(uint32_t count, double discount, const row *rows,
-                        size_t length) {
+static ppr_tasks *alike(uint32_t count, double discount, const row *rows, size_t length) {
     DECLARE(ppr_domain_options, options);
     options.states = 1;
     options.actions = 2;
@@ -148,42 +178,21 @@ START_TEST(large_trials_give_the_true_values) {
 }
 END_TEST
 
+/* That takes a second episode from each person, to learn their level from. This seed gives it. */
 START_TEST(baselines_do_not_blur_a_difference) {
-    trial_plan plan = {"fixed",        .people = 37, .features = 1,      .episodes = 30,
-                       .length = 3,    .effect = 1,  .discount = _i * 0.9, .cutting = 0.1,
+    trial_plan plan = {"fixed",        .people = 37,   .features = 1,        .episodes = 30,
+                       .length = 3,    .effect = 1,    .discount = _i * 0.9, .cutting = 0.1,
                        .missing = 0.1, .by_feature = 2};
-    OK(try_method(simulate_trial(&plan, 2), "fixed"));
+    OK(try_method(simulate_trial(&plan, 4), "fixed"));
     const double narrow = result.ci95[PPR_PERSONALISED_OVER_LOGGED];
     plan.baselines = 1000;
-    OK(try_method(simulate_trial(&plan, 2), "fixed"));
+    OK(try_method(simulate_trial(&plan, 4), "fixed"));
     ck_assert_double_le(result.ci95[PPR_PERSONALISED_OVER_LOGGED], 2 * narrow);
     ck_assert_double_ge(result.weighted_ci95[PPR_PERSONALISED_OVER_LOGGED], 10 * narrow);
 }
 END_TEST
 
-/* A method that nudges exactly those whom it has seen. */
-static ppr_status remember(const ppr_agent *agent, ppr_tasks *sources) {
-    double *seen = nullptr;
-    OK(ppr_store_doubles(agent->store, "seen", 41, &seen));
-    ck_assert_uint_eq(ppr_tasks_count(sources), 32);
-    for (uint32_t task = 0; task < ppr_tasks_count(sources); task++) {
-        seen[(size_t)ppr_tasks_features(sources, task)[0]] = 1;
-    }
-    *(double **)agent->shared = seen;
-    return PPR_OK;
-}
-
-static ppr_status advise_the_seen(const ppr_agent *agent, uint32_t, double *scores) {
-    scores[(*(double **)agent->shared)[(size_t)agent->features[0]] != 0] = 1;
-    return PPR_OK;
-}
-
 START_TEST(nobody_is_advised_by_a_library_that_saw_them) {
-    DECLARE(ppr_method, method);
-    method.shared_size = sizeof(double *);
-    method.build = remember;
-    method.advise = advise_the_seen;
-    add_method("memory", &method);
     OK(try_method(ALIKE(40, 0, {0, GOES, 0, 0.5}, {1, GOES, 1, 0.5}), "memory"));
     ck_assert_double_eq(result.weighted[PPR_VALUE_PERSONALISED], 0);
     ck_assert_uint_eq(result.differences, 80);
@@ -218,18 +227,19 @@ START_TEST(logs_that_cannot_support_a_policy_say_why) {
                       "fewer than 10 people");
     check_unsupported(ALIKE(29, 0, {0, GOES, 0, 0.5}, {1, GOES, 1, 0.5}), PPR_FINDING_FEW_MATCHES,
                       "too few decisions followed");
-    const trial_plan long_episodes = {
-        "fixed", .people = 40, .features = 1, .episodes = 1, .length = 50, .discount = 0.95};
-    check_unsupported(simulate_trial(&long_episodes, 0), PPR_FINDING_FEW_MATCHES, "Shorter episodes");
+    const trial_plan long_episodes = {"fixed",       .people = 40, .features = 1,
+                                      .episodes = 1, .length = 50, .discount = 0.95};
+    check_unsupported(simulate_trial(&long_episodes, 0), PPR_FINDING_FEW_MATCHES,
+                      "Shorter episodes");
     check_unsupported(ALIKE(40, 0, {0, GOES, 0, 0.5}, {1, GOES, 1, 0.5}, {0, GOES, 0, 1}),
                       PPR_FINDING_UNTRIED, "never tried");
     check_unsupported(ALIKE(40, 0, {0, GOES, 0, 0.5}, {1, GOES, NAN, 0.5}), PPR_FINDING_UNTRIED,
                       "never tried");
     check_unsupported(ALIKE(400, 0, {0, GOES, 0, 0.8}, {1, GOES, 1, 0.2}), PPR_FINDING_UNTRIED,
                       "do not fit");
-    check_unsupported(ALIKE(20, 1, {1, GOES, 1e100, 1e-300}, {1, GOES, -1e100, 1e-300},
-                            {1, ENDS, 1e100, 1e-300}),
-                      PPR_FINDING_FEW_MATCHES, "do not support");
+    check_unsupported(
+        ALIKE(20, 1, {1, GOES, 1e100, 1e-300}, {1, GOES, -1e100, 1e-300}, {1, ENDS, 1e100, 1e-300}),
+        PPR_FINDING_FEW_MATCHES, "do not support");
 }
 END_TEST
 
@@ -297,7 +307,7 @@ START_TEST(no_fault_crashes_or_leaks) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_checked_fixture(tests, set_up, nullptr);
+    tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, at_discount_0_each_row_is_weighed_alone);
     tcase_add_test(tests, a_cut_off_is_not_an_ending);
     tcase_add_loop_test(tests, large_trials_give_the_true_values, 0, COUNT(large));

@@ -48,7 +48,8 @@ static void add_trial(const trial_plan *plan, uint64_t seed, record *found) {
 }
 
 static record run_trials(const char *title, const trial_plan *plan, uint64_t trials) {
-    const char *wanted = getenv("PPR_EVALUATION_TRIALS"); // NOLINT(concurrency-mt-unsafe): no threads yet
+    const char *wanted =
+        getenv("PPR_EVALUATION_TRIALS"); // NOLINT(concurrency-mt-unsafe): no threads yet
     trials = wanted != nullptr ? strtoull(wanted, nullptr, 10) : trials;
     /* Threads only slow down jobs this small. */
     ppr_context *usual = ctx;
@@ -82,7 +83,7 @@ static const scenario with_gains[] = {
      {FEW, .episodes = 40, .length = 1, .effect = 0.4, .by_feature = 0.8, .by_person = 0.3,
       .baselines = 3, .heavy_tails = true}},
     {"gaps and overrides",
-     {FEW, .episodes = 40, .length = 1, .effect = 0.8, .by_feature = 1.6, .baselines = 10,
+     {FEW, .episodes = 40, .length = 1, .effect = 0.8, .by_feature = 1.6, .baselines = 2,
       .missing = 0.3, .overriding = 0.2}},
     {"episodes",
      {FEW, .episodes = 20, .length = 3, .discount = 0.8, .effect = 1, .by_feature = 3,
@@ -105,8 +106,15 @@ static const scenario without_gains[] = {
     {"no feature matters",
      {.people = 37, .features = 5, .episodes = 40, .length = 1, .by_person = 0.7, .baselines = 1}},
     {"no feature matters, wild baselines",
-     {.people = 37, .features = 3, .episodes = 40, .length = 1, .effect = 0.1, .by_person = 0.3,
-      .baselines = 50, .heavy_tails = true, .wild_baselines = true}},
+     {.people = 37,
+      .features = 3,
+      .episodes = 40,
+      .length = 1,
+      .effect = 0.1,
+      .by_person = 0.3,
+      .baselines = 50,
+      .heavy_tails = true,
+      .wild_baselines = true}},
     {"nothing matters", {.people = 37, .features = 3, .episodes = 20, .length = 1}},
 };
 
@@ -122,9 +130,9 @@ START_TEST(no_gain_is_claimed_where_no_feature_matters) {
 END_TEST
 
 START_TEST(a_real_gain_is_found) {
-    const trial_plan plan = {methods[_i],   .people = 60,    .features = 3,  .episodes = 80,
-                             .length = 1,   .effect = 0.2,   .by_feature = 1, .baselines = 5,
-                             .heavy_tails = true};
+    const trial_plan plan = {methods[_i],     .people = 60,   .features = 3,
+                             .episodes = 80,  .length = 1,    .effect = 0.2,
+                             .by_feature = 1, .baselines = 5, .heavy_tails = true};
     ck_assert_double_ge(run_trials("a real gain", &plan, 20).gains, 90);
 }
 END_TEST

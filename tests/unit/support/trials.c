@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-enum { STATES = 3, MOST_FEATURES = 10 };
+constexpr uint32_t STATES = 3;
+constexpr uint32_t MOST_FEATURES = 10;
 
 static const double state_reward[STATES] = {10, 11, 13};
 static const double nudge_chance[STATES] = {0.6, 0.5, 0.3};
@@ -23,7 +24,8 @@ static double effect_of(const trial_plan *plan, uint32_t state, double feature) 
 
 /* Of mean 0 and variance 1. */
 static double log_normal(ppr_random *random, double sigma) {
-    return expm1(sigma * ppr_random_normal(random) - sigma * sigma / 2) / sqrt(expm1(sigma * sigma));
+    return expm1(sigma * ppr_random_normal(random) - sigma * sigma / 2) /
+           sqrt(expm1(sigma * sigma));
 }
 
 typedef struct participant {
@@ -92,7 +94,8 @@ ppr_tasks *simulate_trial(const trial_plan *plan, uint64_t seed) {
     ppr_random *random = nullptr;
     require(ppr_random_new(ctx, seed, &random));
     for (uint32_t person = 0; person < plan->people; person++) {
-        participant who = {.level = plan->baselines * log_normal(random, plan->wild_baselines ? 1 : 0.5)};
+        participant who = {.level = plan->baselines *
+                                    log_normal(random, plan->wild_baselines ? 1 : 0.5)};
         who.effect = plan->by_person * ppr_random_normal(random);
         for (uint32_t i = 0; i < plan->features; i++) {
             who.features[i] = ppr_random_below(random, 2);

@@ -13,17 +13,17 @@ typedef struct trial_plan {
     uint32_t episodes; /* For each person, on average. */
     uint32_t length;   /* Of an episode that is neither ended nor cut off early. */
     double discount;
-    double effect;      /* Of a nudge in states 0 and 2; in state 1 it is the opposite. */
-    double by_feature;  /* Added to a nudge's effect, or taken from it, by the first feature. */
-    double by_person;   /* The deviation of what is added to it by something unrecorded. */
-    double baselines;   /* The deviation of people's levels, which are skewed. */
-    double ending;      /* The chance that a nudge ends the episode. */
-    double cutting;     /* The chance that a step is cut off. */
-    double missing;     /* The chance that a nudge's reward is missing. */
-    double overriding;  /* The chance that a human chooses, who nudges if the reward will be good. */
-    bool heavy_tails;   /* The noise is log-normal, not Gaussian. Its variance is 1 either way. */
+    double effect;     /* Of a nudge in states 0 and 2; in state 1 it is the opposite. */
+    double by_feature; /* Added to a nudge's effect, or taken from it, by the first feature. */
+    double by_person;  /* The deviation of what is added to it by something unrecorded. */
+    double baselines;  /* The deviation of people's levels, which are skewed. */
+    double ending;     /* The chance that a nudge ends the episode. */
+    double cutting;    /* The chance that a step is cut off. */
+    double missing;    /* The chance that a nudge's reward is missing. */
+    double overriding; /* The chance that a human chooses, who nudges if the reward will be good. */
+    bool heavy_tails;  /* The noise is log-normal, not Gaussian. Its variance is 1 either way. */
     bool wild_baselines; /* Their logarithm has deviation 1, not 0.5. */
-    bool adaptive;      /* The chance of a nudge follows the person's last reward after one. */
+    bool adaptive;       /* The chance of a nudge follows the person's last reward after one. */
 } trial_plan;
 
 ppr_tasks *simulate_trial(const trial_plan *plan, uint64_t seed);
