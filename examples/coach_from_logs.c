@@ -219,6 +219,8 @@ int main(int argc, char **argv) {
     ppr_tasks *sources = choose_sources(everyone, newcomer);
     ppr_library *library = nullptr;
     cli_check(ppr_library_build(context, sources, set.evaluation.method, &library));
+    ppr_partitions *partitions = nullptr;
+    cli_check(ppr_partitions_learn(context, sources, &set.trees, &partitions));
     ppr_evaluation evaluation;
     ppr_evaluation_init(&evaluation, sizeof evaluation);
     const bool evaluates = set.trial.chance_of != PPR_CHANCE_UNSTATED;
@@ -229,16 +231,17 @@ int main(int argc, char **argv) {
         cli_check(ppr_library_save(context, library, set.save));
     }
 
-    const coach_report report = {context, &set.trial, sources, set.newcomer};
+    const coach_report report = {context, &set.trial, sources, partitions, set.newcomer};
     coach_print_data(&report, set.left_out);
     coach_print_effects(&report);
-    coach_print_partitions(&report, &set.trees, set.out);
+    coach_print_partitions(&report, set.out);
     coach_print_policy(&report, library, ppr_tasks_features(everyone, newcomer));
     coach_print_evaluation(&report, evaluates ? &evaluation : nullptr);
     if (set.save != nullptr) {
         printf("\nThe library is saved in %s.\n", set.save);
     }
 
+    ppr_partitions_free(partitions);
     ppr_library_free(library);
     ppr_tasks_free(sources);
     ppr_tasks_free(everyone);

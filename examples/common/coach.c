@@ -144,10 +144,8 @@ void coach_print_effects(const coach_report *report) {
     printf("%s", shown ? "" : "  Too few people had both in any state.\n");
 }
 
-void coach_print_partitions(const coach_report *report, const ppr_tree_options *options,
-                            const char *folder) {
-    ppr_partitions *partitions = nullptr;
-    cli_check(ppr_partitions_learn(report->context, report->sources, options, &partitions));
+void coach_print_partitions(const coach_report *report, const char *folder) {
+    const ppr_partitions *partitions = report->partitions;
     CLI_TEXT(text, ppr_partitions_text, report->context, partitions);
     if (folder != nullptr) {
         CLI_TEXT(dot, ppr_partitions_dot, report->context, partitions);
@@ -160,7 +158,6 @@ void coach_print_partitions(const coach_report *report, const ppr_tree_options *
         "state. A short log leans on everyone else's, so a united vote is no proof, and with few\n"
         "people a split may be chance. States that sort people alike share a partition.\n\n%s",
         report->trial->action, text);
-    ppr_partitions_free(partitions);
 }
 
 static void print_features(const ppr_variables *variables, const double *features) {
@@ -178,6 +175,23 @@ static void print_features(const ppr_variables *variables, const double *feature
     printf("%s", ppr_variables_count(variables) > 0 ? ")" : "");
 }
 
+/* Whether the printed tree of a state names another action for someone with these features. */
+static bool tree_differs(const coach_report *report, const double *features, uint32_t state,
+                         uint32_t action) {
+    uint32_t voted = PPR_NONE;
+    cli_check(ppr_tree_classify(report->context, ppr_partitions_tree(report->partitions, state),
+                                features, &voted));
+    return action != PPR_NONE && voted != PPR_NONE && voted != action;
+}
+
+static const double *all_missing(const ppr_variables *variables) {
+    double *features = cli_allocate(ppr_variables_count(variables), sizeof *features);
+    for (uint32_t i = 0; i < ppr_variables_count(variables); i++) {
+        features[i] = NAN;
+    }
+    return features;
+}
+
 void coach_print_policy(const coach_report *report, const ppr_library *library,
                         const double *features) {
     const ppr_csv_trial *trial = report->trial;
@@ -189,6 +203,7 @@ void coach_print_policy(const coach_report *report, const ppr_library *library,
         print_features(ppr_library_variables(library), features);
     } else {
         printf("For someone of whom nothing is known");
+        features = all_missing(ppr_library_variables(library));
     }
     printf(", by the method %.*s.\nIt is a first guess, which the learner revises as their own "
            "rewards come in.\n\n",
@@ -201,37 +216,51 @@ void coach_print_policy(const coach_report *report, const ppr_library *library,
     }
     ppr_learner *learner = nullptr;
     cli_check(ppr_learner_new(report->context, library, features, 0, &learner));
+    bool any_differs = false;
     for (uint32_t state = 0; state < ppr_domain_states(domain); state++) {
         if (has_choice(domain, state)) {
             uint32_t action = PPR_NONE;
             cli_check(ppr_learner_advise(learner, state, &action));
-            printf("  %-*s ->  %s\n", width, state_name(report->context, domain, state),
+            const bool differs = tree_differs(report, features, state, action);
+            any_differs |= differs;
+            printf("  %-*s ->  %s%s\n", width, state_name(report->context, domain, state),
                    action == PPR_NONE ? "no advice yet"
                                       : cli_format("%s = %s", trial->action,
-                                                   ppr_domain_action_name(domain, action)));
+                                                   ppr_domain_action_name(domain, action)),
+                   differs ? " *" : "");
         }
+    }
+    if (any_differs) {
+        printf(
+            "\n* The tree above says otherwise. It only counts votes, while the method weighs the "
+            "logs and\n  features in its own way. They part where the evidence is thin, or the "
+            "tree too short.\n");
     }
     ppr_learner_free(learner);
 }
 
 /* What the findings mean for the sections above, which were fitted to the very same data. */
 static const char *moral(const ppr_evaluation *evaluation) {
-    const int32_t finding = evaluation->finding[PPR_PERSONALISED_OVER_POOLED];
-    const bool helps = evaluation->finding[PPR_PERSONALISED_OVER_LOGGED] == PPR_FINDING_BETTER;
-    if (finding < 0) {
+    const int32_t over_pooled = evaluation->finding[PPR_PERSONALISED_OVER_POOLED];
+    const int32_t over_logged = evaluation->finding[PPR_PERSONALISED_OVER_LOGGED];
+    if (over_logged < 0) {
         return "So the trees and the starting policy above are untested.";
     }
-    if (finding == PPR_FINDING_BETTER) {
-        return "So going by people's features helps on the whole, though any one split above may "
-               "be chance.";
+    if (over_logged == PPR_FINDING_WORSE) {
+        return "So what the trial did is a better start than the policy above.";
     }
-    if (finding == PPR_FINDING_WORSE) {
+    if (over_pooled == PPR_FINDING_WORSE) {
         return "So one policy for everyone, from --method pooled, is a better start than the one "
                "above.";
     }
-    return helps ? "So the advice helps, but nothing shows that it should differ between people."
-                 : "So the trees and the starting policy above are guesses that this trial does "
-                   "not confirm.";
+    if (over_logged != PPR_FINDING_BETTER) {
+        return "So nothing shows that the trees or the starting policy above would improve on the "
+               "trial.";
+    }
+    return over_pooled == PPR_FINDING_BETTER
+               ? "So going by people's features helps on the whole, though any one split above may "
+                 "be chance."
+               : "So the advice helps, but nothing shows that it should differ between people.";
 }
 
 void coach_print_evaluation(const coach_report *report, const ppr_evaluation *evaluation) {

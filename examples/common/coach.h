@@ -9,7 +9,8 @@ typedef struct coach_report {
     ppr_context *context;
     const ppr_csv_trial *trial; /* For the names of its columns. */
     ppr_tasks *sources;
-    const char *newcomer; /* The id that was held out, or null. */
+    const ppr_partitions *partitions; /* Learned from the sources, to be read. */
+    const char *newcomer;             /* The id that was held out, or null. */
 } coach_report;
 
 ppr_variable coach_variable(const ppr_variables *variables, uint32_t index);
@@ -21,10 +22,10 @@ void coach_print_data(const coach_report *report, uint64_t left_out);
 void coach_print_effects(const coach_report *report);
 
 /* The partitions and their trees. They are also written to `folder`, unless it is null. */
-void coach_print_partitions(const coach_report *report, const ppr_tree_options *options,
-                            const char *folder);
+void coach_print_partitions(const coach_report *report, const char *folder);
 
-/* What a new learner would favour for someone with these features, which may be null. */
+/* What a new learner would favour for someone with these features, which may be null. It says
+ * where that is not what the trees say. */
 void coach_print_policy(const coach_report *report, const ppr_library *library,
                         const double *features);
 

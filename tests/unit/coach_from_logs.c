@@ -105,6 +105,16 @@ START_TEST(it_evaluates_when_given_the_probability) {
 }
 END_TEST
 
+/* Most people have no dog, so a tree with no questions says to wait at home. Person 6 has one. */
+START_TEST(it_marks_advice_that_the_printed_tree_does_not_give) {
+    ck_assert_int_eq(coach(nullptr, "--state place --new 6 --height 0"), 0);
+    CONTAINS(line_after("STARTING POLICY", "place = home"), "nudge *");
+    CONTAINS(output, "* The tree above says otherwise");
+    ck_assert_int_eq(coach(nullptr, "--state place --new 6"), 0);
+    ck_assert_ptr_null(strchr(output, '*'));
+}
+END_TEST
+
 START_TEST(the_saved_library_gives_the_printed_advice) {
     const char *path = scratch_path("library");
     ck_assert_int_eq(coach(nullptr, format("--state place --new 6 --save %s", path)), 0);
@@ -190,6 +200,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, printed_edges_can_be_given_back);
     tcase_add_test(tests, the_average_effect_comes_with_its_margin);
     tcase_add_test(tests, it_evaluates_when_given_the_probability);
+    tcase_add_test(tests, it_marks_advice_that_the_printed_tree_does_not_give);
     tcase_add_test(tests, the_saved_library_gives_the_printed_advice);
     tcase_add_loop_test(tests, a_mistake_gets_one_message, 0, COUNT(mistakes));
     if (outside_data("heartsteps/decisions.csv") != nullptr) {

@@ -1,5 +1,5 @@
 /* Off-policy evaluation over many simulated trials. Set PPR_EVALUATION_TRIALS to run that many of
- * each kind, and print the figures. */
+ * each kind, with the default method too, and print the figures. */
 #include "support/trials.h"
 
 #include <ppr/evaluation.h>
@@ -7,6 +7,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+static uint64_t wanted_trials;
+static const char *const methods[] = {"ppr", nullptr};
 
 typedef struct record {
     double covered[6]; /* In percent, like the rest. */
@@ -48,9 +51,7 @@ static void add_trial(const trial_plan *plan, uint64_t seed, record *found) {
 }
 
 static record run_trials(const char *title, const trial_plan *plan, uint64_t trials) {
-    const char *wanted =
-        getenv("PPR_EVALUATION_TRIALS"); // NOLINT(concurrency-mt-unsafe): no threads yet
-    trials = wanted != nullptr ? strtoull(wanted, nullptr, 10) : trials;
+    trials = wanted_trials > 0 ? wanted_trials : trials;
     /* Threads only slow down jobs this small. */
     ppr_context *usual = ctx;
     ck_assert(ppr_context_new(nullptr, &ctx) == PPR_OK);
@@ -65,7 +66,7 @@ static record run_trials(const char *title, const trial_plan *plan, uint64_t tri
         found.weighted_covered[i] = 100 * found.weighted_covered[i] / (double)trials;
     }
     found.gains = 100 * found.gains / (double)trials;
-    if (wanted != nullptr) {
+    if (wanted_trials > 0) {
         print_record(title, plan, &found);
     }
     return found;
@@ -76,7 +77,7 @@ typedef struct scenario {
     trial_plan plan;
 } scenario;
 
-#define FEW "ppr", .people = 37, .features = 3
+#define FEW .people = 37, .features = 3
 
 static const scenario with_gains[] = {
     {"heavy tails",
@@ -91,7 +92,10 @@ static const scenario with_gains[] = {
 };
 
 START_TEST(intervals_cover_the_truth) {
-    const record found = run_trials(with_gains[_i].title, &with_gains[_i].plan, 200);
+    const scenario *kind = &with_gains[(size_t)_i % COUNT(with_gains)];
+    trial_plan plan = kind->plan;
+    plan.method = methods[(size_t)_i / COUNT(with_gains)];
+    const record found = run_trials(kind->title, &plan, 200);
     for (int i = 0; i < 6; i++) {
         ck_assert_msg(found.covered[i] >= 90 && found.covered[i] <= 99,
                       "estimate %d is covered in %g%%", i, found.covered[i]);
@@ -118,8 +122,6 @@ static const scenario without_gains[] = {
     {"nothing matters", {.people = 37, .features = 3, .episodes = 20, .length = 1}},
 };
 
-static const char *const methods[] = {"ppr", nullptr};
-
 START_TEST(no_gain_is_claimed_where_no_feature_matters) {
     trial_plan plan = without_gains[_i / 2].plan;
     plan.method = methods[_i % 2];
@@ -138,7 +140,10 @@ START_TEST(a_real_gain_is_found) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, intervals_cover_the_truth, 0, COUNT(with_gains));
+    const char *wanted = getenv("PPR_EVALUATION_TRIALS");
+    wanted_trials = wanted != nullptr ? strtoull(wanted, nullptr, 10) : 0;
+    tcase_add_loop_test(tests, intervals_cover_the_truth, 0,
+                        (wanted != nullptr ? 2 : 1) * (int)COUNT(with_gains));
     tcase_add_loop_test(tests, no_gain_is_claimed_where_no_feature_matters, 0,
                         2 * COUNT(without_gains));
     tcase_add_loop_test(tests, a_real_gain_is_found, 0, 2);
