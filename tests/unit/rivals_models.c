@@ -59,9 +59,10 @@ START_TEST(each_form_of_bpr_finds_the_source_that_is_the_target) {
     ppr_domain *world = nullptr;
     OK(ppr_tasks_model(sources, 2, &world));
     ppr_learner *learner = started_learner(sources, format("bpr:%s", forms[_i]), NAN);
-    double returns[10];
+    double returns[3];
+    OK(ppr_learner_run(learner, world, 40, nullptr));
     OK(ppr_learner_run(learner, world, COUNT(returns), returns));
-    NEAR(returns[7] + returns[8] + returns[9], 6);
+    NEAR(returns[0] + returns[1] + returns[2], 6);
     ppr_learner_free(learner);
     ppr_domain_free(world);
     ppr_tasks_free(sources);

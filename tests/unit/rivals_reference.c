@@ -103,7 +103,7 @@ START_TEST(prq_earns_what_it_should_in_the_office) {
     DECLARE(ppr_experiment_options, options);
     DECLARE(ppr_summary, summary);
     options.episodes = 2000;
-    options.runs = 8;
+    options.runs = 48; /* Runs differ widely, by how soon the goal is first found. */
     ppr_experiment *results = nullptr;
     OK(ppr_experiment_run(ctx, sources, target, methods, 1, &options, &results));
     OK(ppr_experiment_summary(ctx, results, 0, &summary));
