@@ -4,8 +4,9 @@
 #include <ppr/context.h>
 
 /* Failing is rare, so its code can be kept out of the way. */
-[[gnu::cold]] typeof(ppr_context_fail)
-    ppr_context_fail; /* NOLINT(readability-redundant-declaration) */
+/* NOLINTNEXTLINE(readability-redundant-declaration): it adds the attribute. */
+[[gnu::cold]] ppr_status ppr_context_fail(ppr_context *context, ppr_status status,
+                                          const char *format, ...);
 
 /* Returns from the calling function if `call` fails. Functions that own scratch memory keep the
  * pool in a thin outer function, so that the inner one is free to return early. */
