@@ -7,6 +7,7 @@
 typedef struct estimate {
     const ppr_population *population;
     const ppr_experience *log;
+    double *own_chance; /* For each successor; 0 between pairs. */
     uint32_t state;
     double level;
     uint32_t commonest; /* The pooled pair of this state with the most successors seen. */
@@ -31,7 +32,7 @@ static double precision(const ppr_population *population, const ppr_pair_counts 
 static void enter_state(estimate *self, uint32_t state) {
     const ppr_population *population = self->population;
     const ppr_experience *pooled = &population->pooled;
-    *self = (estimate){population, self->log, .state = state, .commonest = PPR_NONE};
+    *self = (estimate){population, self->log, self->own_chance, .state = state, .commonest = PPR_NONE};
     double evidence = 0;
     double weight = 0;
     double rewards = 0;
@@ -70,14 +71,16 @@ static double reward_of(const estimate *self, uint32_t index, const ppr_pair_cou
            population->scale[self->state] * offset;
 }
 
-static ppr_status add_arrivals(ppr_successors *out, const ppr_experience *log,
-                               const ppr_pair_counts *pair, double share, double reward) {
-    for (uint32_t at = pair->arrival; at != PPR_NONE; at = log->arrivals[at].older) {
-        const ppr_arrival *arrival = &log->arrivals[at];
-        TRY(ppr_successors_add(out, arrival->terminal ? PPR_END : arrival->next,
-                               share * (double)arrival->count / (double)pair->moves, reward));
+/* Sets `own_chance` to the task's own part of a pair's chances, and returns their sum. */
+static double weigh_own_moves(const estimate *self, const ppr_pair_counts *own, double correlation) {
+    const double moves = (double)own->moves;
+    const double share = fmin(moves * correlation / (1 + (moves - 1) * correlation), 1);
+    for (uint32_t at = own->arrival; at != PPR_NONE; at = self->log->arrivals[at].older) {
+        const ppr_arrival *arrival = &self->log->arrivals[at];
+        self->own_chance[ppr_population_next(self->population, arrival)] +=
+            share * (double)arrival->count / moves;
     }
-    return PPR_OK;
+    return share;
 }
 
 static ppr_status successors(void *user, ppr_context *, uint32_t state, uint32_t action,
@@ -99,20 +102,28 @@ static ppr_status successors(void *user, ppr_context *, uint32_t state, uint32_t
         return ppr_successors_add(out, population->domain->discount < 1 ? state : PPR_END, 1,
                                   reward);
     }
-    double own_share = 0;
-    if (own != nullptr && own->moves > 0) {
-        const double correlation = population->correlation[index];
-        own_share = (double)own->moves * correlation / (1 + (double)(own->moves - 1) * correlation);
-        own_share = fmin(own_share, 1);
-        TRY(add_arrivals(out, self->log, own, own_share, reward));
-    }
+    const double own_share = own != nullptr && own->moves > 0
+                                 ? weigh_own_moves(self, own, population->correlation[index])
+                                 : 0;
+    /* The pooled moves include the task's own. */
     const uint32_t like = pooled->pairs[index].moves > 0 ? index : self->commonest;
-    return add_arrivals(out, pooled, &pooled->pairs[like], 1 - own_share, reward);
+    for (uint32_t at = population->first_move[like]; at < population->first_move[like + 1]; at++) {
+        const ppr_move move = population->moves[at];
+        TRY(ppr_successors_add(out, move.next < population->domain->states ? move.next : PPR_END,
+                               (1 - own_share) * move.share + self->own_chance[move.next], reward));
+        self->own_chance[move.next] = 0;
+    }
+    return PPR_OK;
 }
 
 ppr_status ppr_population_model(ppr_context *ctx, const ppr_population *population,
                                 const ppr_experience *log, ppr_domain **model) {
-    estimate self = {.population = population, .log = log, .state = PPR_NONE};
+    ppr_pool scratch = {.ctx = ctx};
+    estimate self = {.population = population, .log = log, .state = PPR_NONE,
+                     .own_chance = NEW(&scratch, double, population->domain->states + 1ULL)};
+    TRY(ppr_pool_check(&scratch));
     const ppr_model rows = {.size = sizeof rows, .user = &self, .successors = successors};
-    return ppr_domain_vary(ctx, population->domain, &rows, model);
+    const ppr_status status = ppr_domain_vary(ctx, population->domain, &rows, model);
+    ppr_pool_clear(&scratch);
+    return status;
 }

@@ -1,6 +1,9 @@
 /* Measuring how much logged tasks differ. */
 #include "mdp/population.h"
 
+#include "base/context.h"
+#include "base/sort.h"
+
 #include <math.h>
 
 typedef struct log_list {
@@ -62,6 +65,7 @@ static ppr_status fit_means(ppr_pool *scratch, ppr_population *self, log_list al
     double *baselines = NEW(scratch, double, self->pooled.pair_count);
     TRY(ppr_pool_check(scratch));
     for (int round = 0; round < ROUNDS; round++) {
+        TRY(ppr_progress(scratch->ctx, "comparing logs", (uint64_t)round, ROUNDS));
         for (size_t task = 0; task < all.count; task++) {
             add_baseline(self, all.items[task], baselines);
         }
@@ -206,6 +210,25 @@ static ppr_status fit_correlations(ppr_pool *scratch, ppr_population *self, log_
     return PPR_OK;
 }
 
+static bool by_successor(const void *a, const void *b, const void *) {
+    return ((const ppr_move *)a)->next < ((const ppr_move *)b)->next;
+}
+
+static void list_moves(ppr_population *self) {
+    const ppr_experience *pooled = &self->pooled;
+    for (uint32_t i = 0, end = 0; i < pooled->pair_count; i++) {
+        const ppr_pair_counts *pair = &pooled->pairs[i];
+        for (uint32_t at = pair->arrival; at != PPR_NONE; at = pooled->arrivals[at].older) {
+            const ppr_arrival *arrival = &pooled->arrivals[at];
+            self->moves[end++] = (ppr_move){(double)arrival->count / (double)pair->moves,
+                                            ppr_population_next(self, arrival)};
+        }
+        self->first_move[i + 1] = end;
+        ppr_sort(self->moves + self->first_move[i], end - self->first_move[i], sizeof(ppr_move),
+                 by_successor, nullptr);
+    }
+}
+
 static ppr_status fit(ppr_pool *pool, ppr_pool *scratch, ppr_population *self,
                       const ppr_experience *const *logs, size_t count) {
     const ppr_experience **present = NEW(scratch, const ppr_experience *, count);
@@ -214,13 +237,17 @@ static ppr_status fit(ppr_pool *pool, ppr_pool *scratch, ppr_population *self,
     for (size_t task = 0; task < count; task++) {
         if (logs[task] != nullptr) {
             present[all.count++] = logs[task];
+            TRY(ppr_progress(pool->ctx, "pooling logs", task, count));
             TRY(ppr_experience_merge(pool, &self->pooled, logs[task]));
         }
     }
     self->mean = NEW(pool, double, self->pooled.pair_count);
     self->correlation = NEW(pool, double, self->pooled.pair_count);
     self->scale = NEW(pool, double, self->domain->states);
+    self->first_move = NEW(pool, uint32_t, self->pooled.pair_count + 1ULL);
+    self->moves = NEW(pool, ppr_move, self->pooled.arrival_count);
     TRY(ppr_pool_check(pool));
+    list_moves(self);
     TRY(fit_scales(scratch, self));
     TRY(fit_means(scratch, self, all));
     TRY(fit_variances(scratch, self, all));
