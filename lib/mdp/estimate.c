@@ -32,7 +32,8 @@ static double precision(const ppr_population *population, const ppr_pair_counts 
 static void enter_state(estimate *self, uint32_t state) {
     const ppr_population *population = self->population;
     const ppr_experience *pooled = &population->pooled;
-    *self = (estimate){population, self->log, self->own_chance, .state = state, .commonest = PPR_NONE};
+    *self =
+        (estimate){population, self->log, self->own_chance, .state = state, .commonest = PPR_NONE};
     double evidence = 0;
     double weight = 0;
     double rewards = 0;
@@ -72,7 +73,8 @@ static double reward_of(const estimate *self, uint32_t index, const ppr_pair_cou
 }
 
 /* Sets `own_chance` to the task's own part of a pair's chances, and returns their sum. */
-static double weigh_own_moves(const estimate *self, const ppr_pair_counts *own, double correlation) {
+static double weigh_own_moves(const estimate *self, const ppr_pair_counts *own,
+                              double correlation) {
     const double moves = (double)own->moves;
     const double share = fmin(moves * correlation / (1 + (moves - 1) * correlation), 1);
     for (uint32_t at = own->arrival; at != PPR_NONE; at = self->log->arrivals[at].older) {
@@ -119,7 +121,9 @@ static ppr_status successors(void *user, ppr_context *, uint32_t state, uint32_t
 ppr_status ppr_population_model(ppr_context *ctx, const ppr_population *population,
                                 const ppr_experience *log, ppr_domain **model) {
     ppr_pool scratch = {.ctx = ctx};
-    estimate self = {.population = population, .log = log, .state = PPR_NONE,
+    estimate self = {.population = population,
+                     .log = log,
+                     .state = PPR_NONE,
                      .own_chance = NEW(&scratch, double, population->domain->states + 1ULL)};
     TRY(ppr_pool_check(&scratch));
     const ppr_model rows = {.size = sizeof rows, .user = &self, .successors = successors};

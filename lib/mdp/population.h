@@ -43,7 +43,8 @@ typedef struct ppr_population {
 /* Where an arrival leads, as ppr_move has it. */
 static inline uint32_t ppr_population_next(const ppr_population *population,
                                            const ppr_arrival *arrival) {
-    return arrival->terminal || arrival->next == PPR_END ? population->domain->states : arrival->next;
+    return arrival->terminal || arrival->next == PPR_END ? population->domain->states
+                                                         : arrival->next;
 }
 
 /* A task's mean reward for a pair, less the pooled one, in units of the state's scale. */

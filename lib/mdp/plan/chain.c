@@ -22,6 +22,7 @@ struct ppr_chain {
     /* BiCGSTAB's vectors. */
     double *correction, *residual, *shadow, *direction, *image, *second_image, *swept;
     size_t rows;
+    bool mixes; /* Until extrapolation has failed. */
 };
 
 static uint32_t longest_action(const ppr_mdp *mdp, uint32_t state) {
@@ -41,6 +42,7 @@ ppr_status ppr_chain_new(ppr_planner *planner, ppr_chain **chain) {
     TRY(ppr_pool_check(pool));
     self->planner = planner;
     self->count = count;
+    self->mixes = planner->mdp.discount < 1 && planner->layout.stencils == nullptr;
     self->place = NEW(pool, uint32_t, count + 1);
     self->action = NEW(pool, uint32_t, count);
     self->first = NEW(pool, uint32_t, count);
@@ -76,10 +78,11 @@ static void copy_rows(ppr_chain *self, uint32_t place, uint32_t state, uint32_t 
     if (action != PPR_NONE) {
         const size_t pair = (size_t)state * mdp->actions + action;
         const double stay = ppr_stay(mdp, state, pair);
-        for (uint32_t row = mdp->first[pair]; row < mdp->first[pair + 1]; row++) {
+        const double factor = mdp->discount * stay;
+        for (size_t row = mdp->first[pair], last = mdp->first[pair + 1]; row < last; row++) {
             if (mdp->next[row] != state) {
                 self->next[end] = self->place[mdp->next[row]];
-                self->weight[end++] = mdp->discount * stay * mdp->probability[row];
+                self->weight[end++] = factor * mdp->probability[row];
             }
         }
         self->reward[place] = mdp->reward[pair] * stay;
@@ -114,17 +117,52 @@ static void scatter(const ppr_chain *self) {
     return ppr_weighted_sum(self->weight, self->next, self->first[place], self->end[place], values);
 }
 
-/* One plain sweep. Returns whether it moved no value by more than `goal` or than rounding. */
-static bool sweep(ppr_chain *self, double goal) {
-    double change = 0;
-    double largest = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        const double value = self->reward[i] + ahead(self, i, self->values);
-        change = ppr_larger(change, fabs(value - self->values[i]));
-        largest = ppr_larger(largest, fabs(value));
-        self->values[i] = value;
+typedef struct movement {
+    double most;    /* The most that a value moved. */
+    double total;   /* The sum of the moves. */
+    double largest; /* The greatest size of a value. */
+} movement;
+
+/* One plain sweep. */
+[[gnu::always_inline]] static inline movement sweep(const ppr_chain *shared) {
+    const ppr_chain self = *shared;
+    movement made = {};
+    for (size_t i = 0; i < self.count; i++) {
+        const double value = self.reward[i] + ahead(&self, i, self.values);
+        made.most = ppr_larger(made.most, fabs(value - self.values[i]));
+        made.total += value - self.values[i];
+        made.largest = ppr_larger(made.largest, fabs(value));
+        self.values[i] = value;
     }
-    return change <= ppr_larger(goal, PPR_ROUNDING * largest + DBL_MIN);
+    return made;
+}
+
+/* Where every state soon leads to every other, all that sweeps are slow to find is a constant, and
+ * their mean move tells what it is (Bertsekas and Castañon 1989). Sweeps that add it cost half as
+ * much as BiCGSTAB's, so they go on for as long as they gain quickly. */
+static ppr_status extrapolate(ppr_chain *self, double goal) {
+    const size_t count = self->count;
+    double leak = 0;
+    for (size_t i = 0; i < count; i++) {
+        leak += self->leak[i];
+        /* Without rewards, values may be tiny, and a constant would drown their differences. */
+        self->mixes &= fabs(self->reward[i]) > self->planner->tolerance;
+    }
+    for (double bound = INFINITY; self->mixes;) {
+        TRY(ppr_planner_tick(self->planner, self->rows));
+        const movement made = sweep(self);
+        self->mixes = made.most <= goal || made.most < bound;
+        if (made.most <= goal || !self->mixes) {
+            return PPR_OK;
+        }
+        bound = 0.7 * fmin(bound, 4 * made.most);
+        /* Half of a state's successors have already moved, so a sweep goes as far as two steps. */
+        const double shift = made.total / leak / 2;
+        for (size_t i = 0; i < count; i++) {
+            self->values[i] += shift;
+        }
+    }
+    return PPR_OK;
 }
 
 /* Sets `residual` to what a sweep would add to each value, and returns the greatest. It is found
@@ -249,6 +287,14 @@ static ppr_status refine(ppr_chain *self, double goal, int64_t *sweeps, outcome 
 ppr_status ppr_chain_solve(ppr_chain *self, double goal, uint64_t most_sweeps, bool *reached) {
     gather(self);
     outcome result = NEARER;
+    if (self->mixes) {
+        TRY(extrapolate(self, goal));
+        if (self->mixes) {
+            result = REACHED;
+        } else {
+            gather(self);
+        }
+    }
     for (int64_t sweeps = (int64_t)most_sweeps; result == NEARER;) {
         TRY(refine(self, goal, &sweeps, &result));
     }
@@ -260,7 +306,8 @@ ppr_status ppr_chain_solve(ppr_chain *self, double goal, uint64_t most_sweeps, b
     }
     for (uint64_t i = 0; i < most_sweeps && !*reached; i++) {
         TRY(ppr_planner_tick(self->planner, self->rows));
-        *reached = sweep(self, goal);
+        const movement made = sweep(self);
+        *reached = made.most <= ppr_larger(goal, PPR_ROUNDING * made.largest + DBL_MIN);
     }
     scatter(self);
     return PPR_OK;

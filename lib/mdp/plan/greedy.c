@@ -114,14 +114,30 @@ static void break_ties_towards_ends(ppr_planner *self) {
     return PPR_OK;
 }
 
+#ifdef __x86_64__
+[[gnu::target("avx2")]] static ppr_status wide_decide(const ppr_planner *self, double *values,
+                                                      double *q, double *spare) {
+    return decide(self, 4, values, q, spare);
+}
+#endif
+
+/* The commonest number of actions is spelt out, so that loops over them are unrolled. */
+static ppr_status fastest_decide(const ppr_planner *self, double *values, double *q,
+                                 double *spare) {
+#ifdef __x86_64__
+    if (self->mdp.actions == 4 && !self->plain && __builtin_cpu_supports("avx2")) {
+        return wide_decide(self, values, q, spare);
+    }
+#endif
+    return decide(self, self->mdp.actions, values, q, spare);
+}
+
 ppr_status ppr_planner_finish(ppr_planner *self, double *values, double *q, uint32_t *policy) {
     const ppr_mdp *mdp = &self->mdp;
     double *spare = NEW(self->pool, double, mdp->actions);
     TRY(ppr_pool_check(self->pool));
     self->settled = q == nullptr ? self->settled : nullptr;
-    /* The commonest number of actions is spelt out, so that loops over them are unrolled. */
-    TRY(mdp->actions == 4 ? decide(self, 4, values, q, spare)
-                          : decide(self, mdp->actions, values, q, spare));
+    TRY(fastest_decide(self, values, q, spare));
     if (self->endings != nullptr) {
         break_ties_towards_ends(self);
     }

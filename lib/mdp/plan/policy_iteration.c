@@ -20,6 +20,13 @@ typedef struct choice {
     double second;
 } choice;
 
+/* By masks, as which action wins is hard to predict. */
+static inline void consider(choice *found, uint32_t action, double q) {
+    found->action ^= (found->action ^ action) & -(uint32_t)(q > found->best);
+    found->second = ppr_larger(q < found->best ? q : found->best, found->second);
+    found->best = ppr_larger(q, found->best);
+}
+
 static inline choice choose(const ppr_planner *self, uint32_t state) {
     const ppr_mdp *mdp = &self->mdp;
     const bool rests = self->endings != nullptr && self->endings->rest[state] != PPR_NONE;
@@ -27,11 +34,7 @@ static inline choice choose(const ppr_planner *self, uint32_t state) {
     size_t pair = (size_t)state * mdp->actions;
     for (uint32_t action = 0; action < mdp->actions; action++, pair++) {
         if (mdp->first[pair] < mdp->first[pair + 1]) {
-            const double q = ppr_mdp_backup(mdp, pair, self->values);
-            /* By masks, as which action wins is hard to predict. */
-            found.action ^= (found.action ^ action) & -(uint32_t)(q > found.best);
-            found.second = ppr_larger(q < found.best ? q : found.best, found.second);
-            found.best = ppr_larger(q, found.best);
+            consider(&found, action, ppr_mdp_backup(mdp, pair, self->values));
         }
     }
     return found;
@@ -74,6 +77,25 @@ static improvement improve(ppr_planner *self, double *gains, double *rivals) {
     }
     self->risen += rise;
     return made;
+}
+
+/* Where the order says nothing of distances, a first sweep would find little more than each
+ * state's best reward. This takes those, and returns the largest in size. */
+static double start_greedily(ppr_planner *self, double *rivals) {
+    const ppr_mdp *mdp = &self->mdp;
+    double largest = 0;
+    for (uint32_t state = 0; state < mdp->states; state++) {
+        choice found = {PPR_NONE, -INFINITY, -INFINITY};
+        for (uint32_t action = 0; action < mdp->actions; action++) {
+            if (ppr_mdp_allows(mdp, state, action)) {
+                consider(&found, action, mdp->reward[(size_t)state * mdp->actions + action]);
+            }
+        }
+        self->policy[state] = found.action;
+        rivals[state] = INFINITY;
+        largest = ppr_larger(largest, found.action != PPR_NONE ? fabs(found.best) : 0);
+    }
+    return largest;
 }
 
 /* At discount 1, takes back new actions until the policy surely ends, as the `old` one did. If the
@@ -137,6 +159,9 @@ ppr_status ppr_policy_iteration(ppr_planner *self) {
     TRY(ppr_pool_check(self->pool));
     const double enough = ppr_small_change(self);
     double goal = self->endings != nullptr ? 0 : INFINITY;
+    if (self->endings == nullptr && self->layout.stencils == nullptr && self->depth == 0) {
+        goal = start_greedily(self, rivals) / 8;
+    }
     double best_total = -INFINITY; /* Once there have been exact values. */
     double last_change = 0;
     uint64_t budget = FIRST_BUDGET;
