@@ -52,7 +52,7 @@ class Trees {
             }
             best = Math.min(best, (System.nanoTime() - start) / 1e9);
         }
-        System.out.printf("%-12s %9.4f s %9d nodes%n", name, best, nodes);
+        System.out.printf(java.util.Locale.ROOT, "%s %f %d%n", name, best, nodes);
     }
 
     public static void main(String[] arguments) throws Exception {

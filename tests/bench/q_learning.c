@@ -1,29 +1,14 @@
 /* Steps per second of Q-learning on the n × n test grid, through the shared library.
  * Usage: q_learning experiment|steps goal|cost SIDE RUNS EPISODES HORIZON THREADS
  * It prints the rate, and the mean return for checking against the peers. */
-#include <ppr/ppr.h>
+#include "bench.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-static ppr_context *context;
 static uint32_t side;
 static bool costs;
-
-static void check(ppr_status status) {
-    if (status != PPR_OK) {
-        fprintf(stderr, "q_learning: %s\n", ppr_context_error(context));
-        exit(EXIT_FAILURE);
-    }
-}
-
-static double now(void) {
-    struct timespec time = {};
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static uint32_t neighbour(uint32_t cell, uint32_t move) {
     const uint32_t x = cell % side + (uint32_t)((move == 0) - (move == 2));

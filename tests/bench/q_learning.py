@@ -9,6 +9,7 @@ from typing import Any
 
 import numba  # type: ignore
 import numpy as np  # type: ignore
+from report import ratio
 
 SIDE, RUNS, EPISODES, HORIZON = 10, 200, 1000, 100
 GOAL = SIDE * SIDE - 1
@@ -91,15 +92,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="q_learning.c, built")
     args = parser.parse_args()
-    print("| Job | Grid | libppr | numba | Ratio |\n|---|---|---|---|---|")
-    for way, source in (("experiment", xoshiro), ("steps", from_numpy)):
+    print("| Job | Grid | libppr, M steps/s | numba, M steps/s | Ratio | Target |\n|---|---|--:|--:|--:|--:|")
+    for title, way, source, target in (
+        ("In an experiment, against inline xoshiro", "experiment", xoshiro, 2),
+        ("By act and observe, against `np.random`", "steps", from_numpy, 1.5),
+    ):
         loop = compile_loop(source)
         for form in ("goal", "cost"):
             peer, theirs = max(time_peer(loop, form == "cost") for _ in range(5))
             rate, ours = max(time_ours(args.program, way, form) for _ in range(5))
             if abs(ours / theirs - 1) > 0.03:
                 raise SystemExit(f"the mean returns differ: {ours} and {theirs}")
-            print(f"| {way} | {form} | {rate / 1e6:.0f} M steps/s | {peer / 1e6:.0f} M | {rate / peer:.2f} |")
+            rates = f"{rate / 1e6:.0f} | {peer / 1e6:.0f} | {ratio(rate / peer, target)}"
+            print(f"| {title} | {form} | {rates} | {target} × |")
 
 
 if __name__ == "__main__":

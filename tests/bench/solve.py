@@ -9,10 +9,11 @@ import ctypes as ct
 import functools
 import os
 import re
+import sys
 import tarfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,12 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 import numba  # type: ignore
 import numpy as np  # type: ignore
 from quantecon.markov import DiscreteDP  # type: ignore
+from report import ratio
 from scipy import sparse  # type: ignore
 
 TOLERANCE = 1e-6
+LARGE = 10**5  # Past this many states, a peer is timed once and tries fewer settings.
+PATIENCE = 6  # Seconds after which numba is stopped on a large task.
 ROOT = Path(__file__).resolve().parents[2]
 SEPSIS = ROOT.parent / "shared/data/icu-sepsis/icu-sepsis-csv-tables.tar.gz"
 
@@ -44,6 +48,7 @@ class Task:
         pairs, states = self.moves.shape
         return states, pairs // states
 
+    @functools.cached_property
     def for_peers(self) -> tuple[Array, Array]:
         """The moves and mean rewards, with no way out of a terminal state."""
         states, actions = self.shape
@@ -97,18 +102,9 @@ def sepsis(archive: Path) -> Task:
         return Task(sparse.csr_matrix(np.loadtxt(table, delimiter=",")), 0.0, {714: 1.0}, [715])
 
 
-def family(states: int, form: str) -> list[Task]:
-    """160 tasks on one grid: with a goal each, or with four prizes of different sizes."""
-    random = np.random.default_rng(160)
-    tasks = []
-    for _ in range(160):
-        places = random.choice(states, 4, replace=False).tolist()
-        task = (cost_grid if form == "cost" else goal_grid)(states, places[0])
-        if form == "prize":
-            prizes = dict(zip(places, random.uniform(-1, 2, 4).tolist(), strict=True))
-            task = replace(task, step=-0.01, arrival=prizes, terminal=places)
-        tasks.append(task)
-    return tasks
+def family(states: int, make: Callable[[int, int], Task]) -> list[Task]:
+    """160 tasks on one grid, with a goal each."""
+    return [make(states, goal) for goal in np.random.default_rng(160).choice(states, 160).tolist()]
 
 
 def structure(**fields: Any) -> Any:
@@ -230,15 +226,14 @@ class Library:
 
 
 @numba.njit(fastmath=True)  # type: ignore
-def gauss_seidel(table: tuple[Array, Array, Array, Array], values: Array, discount: float, pattern: int) -> Array:
-    """Sweeps forwards (pattern 0), backwards (1) or each way in turn (2)."""
+def gauss_seidel(table: tuple[Array, ...], values: Array, discount: float, pattern: int, sweeps: int) -> bool:
+    """Sweeps forwards (pattern 0), backwards (1) or each way in turn (2). True once it is done."""
     first, successor, chance, reward = table
     states = len(values)
     actions = len(reward) // states
     policy = np.zeros(states, np.uint32)
     backwards = pattern > 0
-    change = 1e300
-    while change * discount > TOLERANCE * (1 - discount):
+    for _ in range(sweeps):
         change = 0.0
         for i in range(states):
             state = np.uint64(states - 1 - i if backwards else i)
@@ -253,26 +248,32 @@ def gauss_seidel(table: tuple[Array, Array, Array, Array], values: Array, discou
                     best, choice = q, action
             change = max(change, abs(best - values[state]))
             values[state], policy[state] = best, choice
+        if change * discount <= TOLERANCE * (1 - discount):
+            return True
         backwards ^= pattern == 2
-    return values
+    return False
 
 
 def numba_solvers(task: Task, discount: float) -> list[Callable[[], Array]]:
-    moves, reward = task.for_peers()
+    moves, reward = task.for_peers
     table = (indices(moves.indptr), indices(moves.indices), moves.data, reward)
     start = np.full(task.shape[0], min(reward.min(), 0) / (1 - discount))
     start[task.terminal] = 0
-    gauss_seidel(table, start.copy(), 0.0, 0)
+    gauss_seidel(table, start.copy(), 0.0, 0, 0)
 
     def solve(pattern: int) -> Array:
-        return gauss_seidel(table, start.copy(), discount, pattern)
+        values, deadline = start.copy(), time.perf_counter() + PATIENCE
+        while not gauss_seidel(table, values, discount, pattern, 10**6 if len(start) < LARGE else 4):
+            if time.perf_counter() > deadline:
+                return None
+        return values
 
-    patterns = (0, 1, 2) if len(start) < 10**5 else (1,)
+    patterns = (0, 1, 2) if len(start) < LARGE else (1,)
     return [functools.partial(solve, pattern) for pattern in patterns]
 
 
 def quantecon_solvers(task: Task, discount: float) -> list[Callable[[], Array]]:
-    moves, reward = task.for_peers()
+    moves, reward = task.for_peers
     states, actions = task.shape
     problem = DiscreteDP(reward, moves, discount, *np.divmod(np.arange(states * actions), actions))
 
@@ -284,7 +285,7 @@ def quantecon_solvers(task: Task, discount: float) -> list[Callable[[], Array]]:
     settings = [("mpi", 20), ("mpi", 8), ("mpi", 50), ("vi", 0)]
     if states < 1000:
         settings.append(("pi", 0))
-    return [functools.partial(solve, *pair) for pair in settings[: 2 if states > 10**5 else None]]
+    return [functools.partial(solve, *pair) for pair in settings[: 2 if states > LARGE else None]]
 
 
 def fastest(solvers: list[Callable[[], Any]], seconds: float = 0.1) -> tuple[float, int, Any]:
@@ -292,7 +293,7 @@ def fastest(solvers: list[Callable[[], Any]], seconds: float = 0.1) -> tuple[flo
     best = (float("inf"), 0, None)
     for index, solver in enumerate(solvers):
         spent, calls = 0.0, 0
-        while calls == 0 or spent < seconds or (calls < 3 and spent < 10 * seconds):
+        while calls == 0 or spent < seconds or (calls < 3 and spent < 5 * seconds):
             start = time.perf_counter()
             answer = solver()
             taken = time.perf_counter() - start
@@ -307,50 +308,62 @@ def agree(ours: Array, theirs: Array) -> None:
         raise RuntimeError(f"the answers differ by {gap}")
 
 
-def report(name: str, discount: float, ours: float, peers: list[float]) -> None:
-    cells = [f"{1000 * peer:.3f} | {peer / ours:.1f} ×" for peer in peers]
-    print(f"| {name} | {discount} | {1000 * ours:.3f} | {' | '.join(cells)} |", flush=True)
+def milliseconds(seconds: float) -> str:
+    return f"{float(f'{1000 * seconds:.3g}'):,g}"
 
 
-def compare_one(ppr: Library, name: str, task: Task, discount: float, peers: bool) -> None:
+def cells(peer: float, ours: float, target: float, finished: bool = True) -> str:
+    over = "" if finished else "> "
+    return f"{over}{milliseconds(peer)} | {over}{ratio(peer / ours, target)}"
+
+
+def compare_one(ppr: Library, task: Task, discount: float, peers: bool) -> list[str]:
     domain = ppr.variant(ppr.base(task, discount), task)
-    ours, _, values = fastest([ppr.solver(domain, task.shape[0])])
+    ours, _, values = fastest([ppr.solver(domain, task.shape[0])], 0.3)
     ppr.free_domains()
-    times = []
-    for solvers in (quantecon_solvers, numba_solvers) if peers else ():
+    row = [milliseconds(ours)]
+    for solvers, target in ((quantecon_solvers, 4), (numba_solvers, 2)) if peers else ():
         taken, _, answer = fastest(solvers(task, discount))
-        agree(values, answer)
-        times.append(taken)
-    report(name, discount, ours, times)
+        if answer is not None:
+            agree(values, answer)
+        row.append(cells(taken, ours, target, answer is not None))
+    return row
 
 
-def compare_many(ppr: Library, name: str, tasks: list[Task], discount: float, peers: bool) -> None:
+def compare_many(ppr: Library, tasks: list[Task], discount: float, peers: bool) -> list[str]:
     base = ppr.base(tasks[0], discount)
     models = [ppr.variant(base, task) for task in tasks]
-    ours, _, q = fastest([lambda: ppr.solve_all(base, models, tasks[0].shape)])
+    ours, _, q = fastest([lambda: ppr.solve_all(base, models, tasks[0].shape)], 0.5)
     ppr.free_domains()
-    times = []
-    for solvers in (quantecon_solvers, numba_solvers) if peers else ():
-        # The settings that do best on a few tasks are used for all.
-        trials = [[fastest([s], 0)[0] for s in solvers(task, discount)] for task in tasks[:4]]
-        best = np.sum(trials, axis=0).argmin()
-        runs = [fastest([solvers(task, discount)[best]], 0) for task in tasks]
-        agree(np.nan_to_num(q.max(axis=1)), runs[-1][2])
-        times.append(sum(run[0] for run in runs))
-    report(name, discount, ours, times)
+    if not peers:
+        return [milliseconds(ours)]
+    # The settings that do best on a few tasks are used for all.
+    trials = [[fastest([s], 0)[0] for s in quantecon_solvers(task, discount)] for task in tasks[:4]]
+    best = np.sum(trials, axis=0).argmin()
+    runs = [fastest([quantecon_solvers(task, discount)[best]], 0) for task in tasks]
+    agree(np.nan_to_num(q.max(axis=1)), runs[-1][2])
+    return [milliseconds(ours), cells(sum(run[0] for run in runs), ours, 15)]
 
 
-def single_tasks(archive: Path) -> Iterator[tuple[str, Callable[[], Task]]]:
-    for states in (10**2, 10**4, 10**6):
+def jobs(section: str, archive: Path) -> Iterator[tuple[str, Callable[[], Any]]]:
+    """Each job's name, and what makes its task or tasks."""
+    if section == "many":
+        yield "goal grids, 10,000", functools.partial(family, 10**4, goal_grid)
+        yield "cost grids, 10,000", functools.partial(family, 10**4, cost_grid)
+        return
+    for states in (10**6,) if section == "million" else (10**2, 10**4):
         yield f"goal grid, {states:,}", functools.partial(goal_grid, states, states - 1)
         yield f"cost grid, {states:,}", functools.partial(cost_grid, states, states - 1)
         yield f"random, {states:,}", functools.partial(random_task, states)
-    if archive.exists():
-        yield "ICU-Sepsis", functools.partial(sepsis, archive)
+    if section == "small" and archive.exists():
+        yield "ICU-Sepsis, 716", functools.partial(sepsis, archive)
+    elif section == "small":
+        print(f"SKIPPED: ICU-Sepsis, as {archive} is absent", file=sys.stderr)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("section", choices=("small", "million", "many"))
     parser.add_argument("--library", type=Path, default=ROOT / "build/lib/libppr.so")
     parser.add_argument("--sepsis", type=Path, default=SEPSIS, help="the ICU-Sepsis archive")
     parser.add_argument("--only", default="", help="a regular expression for the jobs' names")
@@ -358,17 +371,18 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="leave out the peers")
     chosen = parser.parse_args()
     ppr = Library(chosen.library)
-    print("| Job | Discount | libppr, ms | quantecon, ms | Ratio | numba, ms | Ratio |")
-    print("|---|---|--:|--:|--:|--:|--:|")
-    for name, make in single_tasks(chosen.sepsis):
+    many = chosen.section == "many"
+    if not chosen.alone:
+        quantecon_solvers(random_task(100), 0.5)[0]()  # Compiles it.
+    peers = "Ratio, target 15 ×" if many else "Ratio, target 4 × | numba, ms | Ratio, target 2 ×"
+    print(f"| Job, states | Discount | libppr, ms | quantecon, ms | {peers} |")
+    print("|---|---|" + "--:|" * (3 if many else 5))
+    for name, make in jobs(chosen.section, chosen.sepsis):
         if re.search(chosen.only, name):
-            task = make()
+            work = make()
             for discount in chosen.discounts:
-                compare_one(ppr, name, task, discount, not chosen.alone)
-    for form in ("goal", "cost", "prize"):
-        name = f"160 {form} grids, 10,000"
-        for discount in chosen.discounts if re.search(chosen.only, name) else ():
-            compare_many(ppr, name, family(10**4, form), discount, not chosen.alone)
+                row = (compare_many if many else compare_one)(ppr, work, discount, not chosen.alone)
+                print(f"| {name} | {discount} | {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,36 +1,13 @@
-/* Times C4.5 on one thread, and writes its tables to a folder for Trees.java to time J48 on:
- *
- *     trees FOLDER && java -cp weka.jar Trees.java FOLDER
- *
- * Both print each job's best time and its count of nodes, which must agree. */
-#include <ppr/ppr.h>
+/* Times C4.5 on one thread, and writes its tables to a folder for Trees.java to time J48 on. Both
+ * print each job's name, best time and count of nodes, for trees.py.
+ * Usage: trees [FOLDER] */
+#include "bench.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 static const char *const LABELS[] = {"0", "1", "2", "3", "4"};
-static ppr_context *context;
-static uint64_t seed = 1;
-
-static void check(ppr_status status) {
-    if (status != PPR_OK) {
-        fprintf(stderr, "trees: %s\n", ppr_context_error(context));
-        exit(EXIT_FAILURE);
-    }
-}
-
-static uint32_t draw(uint32_t count) {
-    seed = seed * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(seed >> 33U) % count;
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 typedef struct table {
     uint32_t rows;
@@ -113,7 +90,7 @@ static void one_tree(const char *folder, const char *name, uint32_t rows,
         nodes = ppr_tree_nodes(tree);
         ppr_tree_free(tree);
     }
-    printf("%-12s %9.4f s %9u nodes\n", name, best, nodes);
+    printf("%s %f %u\n", name, best, nodes);
     if (folder != nullptr) {
         save(&data, folder, name);
     }
@@ -174,21 +151,17 @@ static void tree_per_state(const char *folder, const char *name, uint32_t source
     options.prune = 0;
     double best = INFINITY;
     uint32_t nodes = 0;
-    uint64_t bytes = 0;
     for (int run = 0; run < runs; run++) {
         ppr_partitions *set = nullptr;
-        const uint64_t held = ppr_context_memory(context);
         const double start = now();
         check(ppr_partitions_learn(context, tasks, &options, &set));
         best = fmin(best, now() - start);
-        bytes = ppr_context_memory(context) - held;
         for (uint32_t state = nodes = 0; state < STATES; state++) {
             nodes += ppr_tree_nodes(ppr_partitions_tree(set, state));
         }
         ppr_partitions_free(set);
     }
-    printf("%-12s %9.4f s %9u nodes %9.0f trees/s %6.1f MB\n", name, best, nodes, STATES / best,
-           (double)bytes / 1e6);
+    printf("%s %f %u\n", name, best, nodes);
     if (folder != nullptr) {
         save(&data, folder, name);
     }
@@ -202,6 +175,5 @@ int main(int argc, char **argv) {
     tree_per_state(folder, "states", 160, 4, 20);
     one_tree(folder, "rows", 100000, 0);
     one_tree(folder, "rows-missing", 30000, 5);
-    tree_per_state(nullptr, "states-large", 1000, 10, 1);
     ppr_context_free(context);
 }

@@ -1,0 +1,28 @@
+/* What the benchmarks share. */
+#pragma once
+
+#include <ppr/ppr.h>
+
+#include <time.h>
+
+extern ppr_context *context;
+
+/* Ends the program with the context's message, unless `status` is success. */
+void check(ppr_status status);
+
+double seconds_on(clockid_t clock);
+
+static inline double now(void) {
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+/* A random number below `count`, from one fixed series. */
+uint32_t draw(uint32_t count);
+
+/* Zeroed memory from the context. */
+void *allocate(size_t count, size_t size);
+
+/* Declares and initialises a public struct. */
+#define DECLARE(type, name)                                                                        \
+    type name;                                                                                     \
+    type##_init(&(name), sizeof(name))
