@@ -55,6 +55,50 @@ static double difference(const seapot *self, uint32_t source, uint32_t count, do
     return sum;
 }
 
+/* Noise can hide for long that each single pair pays otherwise. So all the rewards seen are
+ * regressed on those that the source foretold. It does not pay if the slope is not clearly above 0,
+ * and either that or the sum earned is clearly less than `share` of what it should be. */
+static bool does_not_pay(const seapot *self, const seapot_source *source, double share) {
+    const ppr_experience *experience = self->agent->experience;
+    double count = 0;
+    double mean_foretold = 0;
+    double mean_seen = 0;
+    double squares = 0;
+    double products = 0;
+    for (uint32_t i = 0; self->notes->noise > 0 && i < experience->pair_count; i++) {
+        const ppr_pair_counts *seen = &experience->pairs[i];
+        const double weight = (double)seen->rewards;
+        if (weight > 0) {
+            const double foretold = ppr_predict_reward(&source->model, seapot_pair(self, seen), nullptr);
+            const double offset = foretold - mean_foretold;
+            count += weight;
+            mean_foretold += offset * weight / count;
+            mean_seen += (seen->mean - mean_seen) * weight / count;
+            squares += weight * offset * (foretold - mean_foretold);
+            products += weight * offset * (seen->mean - mean_seen);
+        }
+    }
+    const double slope_margin = 2 * sqrt(self->notes->noise * squares);
+    const double sum_margin = 2 * sqrt(self->notes->noise * count);
+    const double promised = count * (mean_foretold - source->usual_reward);
+    const double earned = count * (mean_seen - source->usual_reward);
+    return share > 0 && products <= slope_margin &&
+           (products + slope_margin < share * squares ||
+            (promised > sum_margin && earned + sum_margin < share * promised));
+}
+
+/* `least` is the closest source's difference. */
+static bool should_give_up(const seapot *self, double least) {
+    const ppr_agent *agent = self->agent;
+    const seapot_source *source = &self->shared->sources[*self->chosen];
+    const size_t pairs = ppr_domain_pairs(agent->domain);
+    const double tried = agent->experience->pair_count;
+    const double share = agent->parameters[GIVE_UP];
+    const bool knows_nothing = source->model.table.first[0] == source->model.table.first[pairs];
+    const bool wrong = tried >= fmin(FEWEST_PAIRS, (double)pairs / 2) && least > share * tried;
+    return knows_nothing || wrong || does_not_pay(self, source, 1 - share);
+}
+
 /* Judges every pair against the source anew, and plans from the source's values. */
 static void start_over(seapot *self) {
     const ppr_agent *agent = self->agent;
@@ -96,10 +140,7 @@ void ppr_seapot_review(seapot *self, bool afresh) {
         *self->chosen = other < least ? source : *self->chosen;
         least = fmin(least, other);
     }
-    const uint32_t *first = self->shared->sources[*self->chosen].model.table.first;
-    const size_t pairs = ppr_domain_pairs(agent->domain);
-    notes->given_up = first[0] == first[pairs] || (tried >= fmin(FEWEST_PAIRS, (double)pairs / 2) &&
-                                                   least > agent->parameters[GIVE_UP] * tried);
+    notes->given_up = should_give_up(self, least);
     notes->changes = 0;
     notes->changes_due = fmax(contradicted / 4.0, 1);
     notes->steps_due = 2 * notes->steps + 16;
