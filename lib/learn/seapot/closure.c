@@ -1,8 +1,11 @@
 /* Planning round a change, on the sub-MDP of its n-step closure. */
 #include "learn/seapot/seapot.h"
 
-/* Whatever is left undone after so many sweeps is taken up at a later step. */
-constexpr uint32_t MOST_SWEEPS = 1000;
+/* Values that creep, as round a loop at a discount near 1, must not stall every step. Planning may
+ * run ahead of its allowance by this many sweeps of all the states; after that it does a little at
+ * a time. */
+constexpr double MOST_SWEEPS_AHEAD = 2000;
+constexpr double FEWEST_STATES = 1000; /* A smaller domain gets as much as this. */
 
 /* The states of self->closure, in breadth-first order: first the inside, then its border. */
 typedef struct closure {
@@ -11,10 +14,16 @@ typedef struct closure {
     uint32_t radius;
 } closure;
 
+static bool can_afford_more(const seapot *self) {
+    const double most = MOST_SWEEPS_AHEAD * fmax(self->agent->states, FEWEST_STATES);
+    return self->notes->debt >= 0 && self->notes->debt < most;
+}
+
 /* Gauss-Seidel value iteration on some states. The others keep their values. */
 static void solve(seapot *self, const uint32_t *states, uint32_t count, bool to_and_fro) {
     bool moved = true;
-    for (uint32_t sweep = 0; moved && sweep < MOST_SWEEPS; sweep++) {
+    for (uint32_t sweep = 0; sweep == 0 || (moved && can_afford_more(self)); sweep++) {
+        self->notes->debt += count;
         moved = false;
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t state = states[to_and_fro && sweep % 2 ? count - 1 - i : i];
@@ -109,7 +118,7 @@ static closure solve_closure(seapot *self, uint32_t origin) {
     do {
         grow(self, &around, fmax(self->agent->parameters[RADIUS], 2.0 * around.radius));
         solve(self, self->closure, around.inside, true);
-    } while (around.inside < around.count && !exit_works(self, around));
+    } while (around.inside < around.count && can_afford_more(self) && !exit_works(self, around));
     for (uint32_t i = 0; i < around.count; i++) {
         self->enclosed[self->closure[i]] = false;
     }
@@ -124,7 +133,7 @@ const uint32_t *ppr_seapot_replan(seapot *self, uint32_t origin, uint32_t *count
     }
     const double enough = self->values[origin] + seapot_step_cost(self, origin) / 2;
     *count = solve_closure(self, origin).count;
-    if (self->values[origin] > enough && !seapot_abandoned(self, origin)) {
+    if (self->values[origin] > enough) {
         self->notes->good_news = 1;
     }
     return self->closure;

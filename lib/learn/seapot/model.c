@@ -49,21 +49,30 @@ static backup by_counts(const seapot *self, const ppr_pair_counts *seen, backup 
         }
         at = arrival->older;
     }
-    const double doubt = fmin(sqrt(self->notes->noise), self->notes->spread);
-    return (backup){source.reward +
-                        (rewards > 0 ? more / (rewards + prior) + doubt / sqrt(rewards) : 0),
-                    moves ? ahead / ((double)seen->moves + prior) : source.ahead};
+    const double error = fmin(sqrt(self->notes->noise), self->notes->spread) * sqrt(rewards);
+    if (rewards > 0 && (prior == 0 || fabs(more) > 2 * error)) {
+        /* A standard error keeps it trying, but at discount 1 would make any loop worth staying in. */
+        source.reward += (more + (self->agent->discount < 1 ? error : 0)) / (rewards + prior);
+    }
+    return (backup){source.reward, moves ? ahead / ((double)seen->moves + prior) : source.ahead};
 }
 
 /* Once given up this is R-max. Where only part of the source has failed, hope goes no higher than
- * the source ever did, and what it knew to be costly is tried last. */
-static double hope_for(const seapot *self, bool foreseen, backup source) {
+ * the source ever did, and what it knew to be costly is tried last. Where it promised nothing it may
+ * be right, so only what is free is tried. */
+static double hope_for(const seapot *self, uint32_t state, bool foreseen, backup source) {
+    const double spread = self->notes->spread;
     if (self->notes->given_up != 0) {
         return self->notes->hope;
     }
-    const double usual = self->source->usual_reward;
-    return fmax(self->source->best_value, usual * self->shared->reach + self->notes->spread) +
-           (foreseen ? fmin(source.reward - usual, 0) : 0);
+    if (foreseen && seapot_promise(self, state) == 0) {
+        const double q = source.reward + self->shared->discount * source.ahead;
+        const double nothing = self->source->values[state];
+        const double trifle = SEAPOT_TRIFLE * spread;
+        return q > nothing - trifle ? fmax(q, nothing + trifle) : q;
+    }
+    return fmax(self->source->best_value, seapot_idle_value(self) + spread) +
+           (foreseen ? fmin(source.reward - self->source->usual_reward, 0) : 0);
 }
 
 static double explored_q(const seapot *self, uint32_t state, size_t pair) {
@@ -75,7 +84,7 @@ static double explored_q(const seapot *self, uint32_t state, size_t pair) {
     const bool known = seen != nullptr && ppr_seapot_known(self, seen);
     if (seen == nullptr || (!known && seapot_abandoned(self, state))) {
         const bool allowed = agent->available == nullptr || agent->available[pair];
-        return allowed && seapot_abandoned(self, state) ? hope_for(self, foreseen, source) : NAN;
+        return allowed && seapot_abandoned(self, state) ? hope_for(self, state, foreseen, source) : NAN;
     }
     const backup counted = by_counts(self, seen, source, foreseen && is_chancy(self, pair));
     const double q = counted.reward + self->shared->discount * counted.ahead;

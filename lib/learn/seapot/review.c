@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-/* Transfer is not given up on fewer pairs than this, where the domain has twice as many. */
+/* A source is not judged wrong before this many pairs have been tried, or steps taken. */
 constexpr double FEWEST_PAIRS = 20;
+constexpr double FEWEST_STEPS = 100;
 
 static void measure_world(const seapot *self) {
     const ppr_experience *experience = self->agent->experience;
@@ -87,16 +88,29 @@ static bool does_not_pay(const seapot *self, const seapot_source *source, double
             (promised > sum_margin && earned + sum_margin < share * promised));
 }
 
+/* Whether the source sees nothing to gain where the learner has been, and next to nothing to lose
+ * where it began. It may never be contradicted, and yet it is of no use. */
+static bool only_idles(const seapot *self) {
+    const ppr_experience *experience = self->agent->experience;
+    bool idles = experience->pair_count > 0 &&
+                 seapot_promise(self, experience->pairs[0].state) > -0.02 * self->notes->spread;
+    for (uint32_t i = 0; idles && i < experience->pair_count; i++) {
+        idles = seapot_promise(self, experience->pairs[i].state) <= 0;
+    }
+    return idles;
+}
+
 /* `least` is the closest source's difference. */
 static bool should_give_up(const seapot *self, double least) {
     const ppr_agent *agent = self->agent;
-    const seapot_source *source = &self->shared->sources[*self->chosen];
+    const seapot_source *source = self->source;
     const size_t pairs = ppr_domain_pairs(agent->domain);
     const double tried = agent->experience->pair_count;
     const double share = agent->parameters[GIVE_UP];
     const bool knows_nothing = source->model.table.first[0] == source->model.table.first[pairs];
-    const bool wrong = tried >= fmin(FEWEST_PAIRS, (double)pairs / 2) && least > share * tried;
-    return knows_nothing || wrong || does_not_pay(self, source, 1 - share);
+    const bool fair = tried >= FEWEST_PAIRS || self->notes->steps >= FEWEST_STEPS;
+    const bool idle = share < 1 && self->notes->steps >= FEWEST_STEPS && only_idles(self);
+    return knows_nothing || idle || (fair && least > share * tried) || does_not_pay(self, source, 1 - share);
 }
 
 /* Judges every pair against the source anew, and plans from the source's values. */
@@ -105,7 +119,6 @@ static void start_over(seapot *self) {
     const ppr_experience *experience = agent->experience;
     const bool given_up = self->notes->given_up != 0;
     bool changed = given_up;
-    self->source = &self->shared->sources[*self->chosen];
     memcpy(self->values, self->source->values, agent->states * sizeof *self->values);
     memset(self->abandoned, given_up ? 0 : 0xFF, agent->states * sizeof *self->abandoned);
     memset(self->residuals, 0, PPR_CHANGE_WINDOW * sizeof *self->residuals);
@@ -140,6 +153,7 @@ void ppr_seapot_review(seapot *self, bool afresh) {
         *self->chosen = other < least ? source : *self->chosen;
         least = fmin(least, other);
     }
+    self->source = &self->shared->sources[*self->chosen];
     notes->given_up = should_give_up(self, least);
     notes->changes = 0;
     notes->changes_due = fmax(contradicted / 4.0, 1);
@@ -149,5 +163,4 @@ void ppr_seapot_review(seapot *self, bool afresh) {
         (*self->chosen != former && notes->given_up == 0)) {
         start_over(self);
     }
-    self->source = &self->shared->sources[*self->chosen];
 }

@@ -1,6 +1,9 @@
 /* Narayan and Leong's selective exploration and policy transfer, reconstructed. */
 #include "learn/seapot/seapot.h"
 
+/* The backups of states that planning may make for each step, in the long run. */
+constexpr double ALLOWANCE = 256;
+
 static const char *const parameters[] = {
     [RADIUS] = "radius=2 whole(1,inf) Steps in the closure round a change, before it has to grow",
     [PLAN] = "plan=closure word(closure,all) What is solved again at a change",
@@ -132,6 +135,7 @@ static ppr_status update(const ppr_agent *agent, const ppr_transition *step) {
         arrive(self, step->next_state);
     }
     self->notes->steps++;
+    self->notes->debt = fmax(self->notes->debt - ALLOWANCE, 0);
     if (!seapot_changed(self, pair) && !seapot_abandoned(self, step->state)) {
         ppr_seapot_watch(self, step);
     }

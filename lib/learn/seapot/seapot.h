@@ -45,6 +45,7 @@ typedef struct seapot_notes {
     double spread;      /* The range of the rewards known. */
     double most_reward; /* The greatest of them. */
     double hope;        /* R-max's value of an unknown pair. */
+    double debt;      /* Backups of states made beyond what the steps so far allow for. */
     double good_news;   /* Non-zero if a value has risen so far that distant states should hear. */
 } seapot_notes;
 
@@ -102,6 +103,9 @@ static inline double seapot_spread(double least, double most) {
 /* The source's values are this exact, as a share of the rewards' spread. */
 constexpr double SEAPOT_PRECISION = 1e-9;
 
+/* This share of it is worth risking to look round where the source sees nothing to gain. */
+constexpr double SEAPOT_TRIFLE = 1e-3;
+
 /* sources.c */
 [[nodiscard]] ppr_status ppr_seapot_build(const ppr_agent *agent, ppr_tasks *sources);
 [[nodiscard]] ppr_status ppr_seapot_open(const ppr_agent *agent);
@@ -132,6 +136,13 @@ static inline double seapot_idle_value(const seapot *self) {
     return self->source->usual_reward * self->shared->reach;
 }
 
+/* What the source expects to gain over that from a state; 0 if it is next to nothing. */
+static inline double seapot_promise(const seapot *self, uint32_t state) {
+    const double gain = self->source->values[state] - seapot_idle_value(self);
+    const double spread = self->notes->spread;
+    return gain > 1e-6 * spread || gain < -SEAPOT_TRIFLE * spread ? gain : 0;
+}
+
 static inline double seapot_step_cost(const seapot *self, uint32_t state) {
     const double at_stake = fmax(fabs(self->values[state] - seapot_idle_value(self)),
                                  self->source->values[state] - seapot_idle_value(self));
@@ -159,7 +170,7 @@ void ppr_seapot_abandon(seapot *self, uint32_t state);
 
 /* watch.c: change detection. */
 
-/* Marks a pair by its counts. Returns whether that newly contradicts the source. */
+/* Marks a pair by its counts. Returns whether they have just taken over from the source. */
 bool ppr_seapot_judge(seapot *self, const ppr_pair_counts *seen);
 
 /* Adds a step to the detector's series; at a change, marks the pairs since and plans round them. */

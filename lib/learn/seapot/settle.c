@@ -5,16 +5,16 @@
  * nothing. */
 static bool has_failed(const seapot *self, uint32_t state) {
     const double share = self->agent->parameters[PROMISE];
-    const double promised = self->source->values[state] - seapot_idle_value(self);
+    const double promised = seapot_promise(self, state);
     const double left = self->values[state] - seapot_idle_value(self);
-    const double nothing = 4 * SEAPOT_PRECISION * self->notes->spread;
-    return share > 0 && left < share * promised + nothing &&
-           promised > -0.01 * self->notes->spread && !seapot_abandoned(self, state) &&
+    const bool failed = promised > 0 ? left < share * promised : promised == 0;
+    return failed && share > 0 && !seapot_abandoned(self, state) &&
            !ppr_predictor_ends(&self->source->model, state);
 }
 
 void ppr_seapot_abandon(seapot *self, uint32_t state) {
     self->abandoned[state] = 0;
+    self->notes->good_news = 1;
     self->values[state] = ppr_seapot_best(self, state, nullptr);
 }
 
@@ -29,14 +29,14 @@ void ppr_seapot_settle(seapot *self, uint32_t state) {
     if (!has_failed(self, state) && !seapot_abandoned(self, state)) {
         return;
     }
-    bool spread = false;
+    bool widened = false;
     for (uint32_t i = 0; i < count; i++) {
         if (has_failed(self, solved[i])) {
             ppr_seapot_abandon(self, solved[i]);
-            spread = true;
+            widened = true;
         }
     }
-    if (spread) {
+    if (widened) {
         ppr_seapot_replan(self, state, &count);
     }
 }

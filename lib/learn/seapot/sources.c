@@ -5,7 +5,7 @@
 #include "mdp/plan/plan.h"
 
 /* At discount 1, pushing at a new wall for nothing would stay worth as much as going round it. */
-constexpr double MOST_DISCOUNT = 0.9999;
+constexpr double MOST_DISCOUNT = 0.999;
 
 /* The source to start with is the one closest to this many of them. */
 constexpr uint32_t PANEL = 8;

@@ -16,11 +16,11 @@ constexpr double VARIANCE_FLOOR = 0.25;
 bool ppr_seapot_judge(seapot *self, const ppr_pair_counts *seen) {
     const size_t pair = seapot_pair(self, seen);
     const ppr_rows rows = ppr_predictor_rows(&self->source->model, pair);
+    const bool changed = seapot_changed(self, pair);
     if (self->notes->given_up != 0 || rows.first == rows.end) {
         self->marks[pair] = MOVES_CHANGED;
-        return false;
+        return !changed;
     }
-    const bool changed = seapot_changed(self, pair);
     const bool known = ppr_seapot_known(self, seen);
     /* A pair under suspicion is cleared only when its counts favour the source. */
     const ppr_doubt doubt = changed ? (ppr_doubt){0, self->notes->noise} : seapot_doubt(self);
