@@ -177,10 +177,13 @@ static void add_point(const study *self, const char *method, uint32_t walls, ppr
             row.optimal_return * options.episodes, row.regret, row.regret_ci95);
     double *returns = cli_allocate(options.episodes, sizeof *returns);
     double *regrets = cli_allocate(options.episodes, sizeof *regrets);
-    cli_check(ppr_experiment_curve(self->context, results, 0, PPR_MEASURE_RETURN, returns, nullptr));
-    cli_check(ppr_experiment_curve(self->context, results, 0, PPR_MEASURE_REGRET, regrets, nullptr));
+    cli_check(
+        ppr_experiment_curve(self->context, results, 0, PPR_MEASURE_RETURN, returns, nullptr));
+    cli_check(
+        ppr_experiment_curve(self->context, results, 0, PPR_MEASURE_REGRET, regrets, nullptr));
     for (uint32_t episode = 0; episode < options.episodes; episode++) {
-        fprintf(curves, "%u,%u,%.9g,%.9g\n", walls, episode + 1, returns[episode], regrets[episode]);
+        fprintf(curves, "%u,%u,%.9g,%.9g\n", walls, episode + 1, returns[episode],
+                regrets[episode]);
     }
     ppr_experiment_free(results);
 }
@@ -242,8 +245,10 @@ int main(int argc, char **argv) {
         {"walls", "N", "Walls that each target adds. Default: 10", .count = &walls},
         {"slip", "P", "Chance that a move goes sideways. Default: 0", .number = &self.slip},
         {"variants", "N", "More sources, each adding as many. Default: 4", .count = &variants},
-        {"sweep-runs", "N", "Runs for 1 to 100 walls; 0 for none. Default: 8", .count = &sweep_runs},
-        {"sources", "KIND", "What methods get: model, q, policy or logs:N", .text = &setup->sources},
+        {"sweep-runs", "N", "Runs for 1 to 100 walls; 0 for none. Default: 8",
+         .count = &sweep_runs},
+        {"sources", "KIND", "What methods get: model, q, policy or logs:N",
+         .text = &setup->sources},
         ARENA_FLAGS(*setup),
         {},
     };

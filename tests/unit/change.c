@@ -102,7 +102,8 @@ START_TEST(bad_input_is_refused_and_nothing_is_written) {
     OK(ppr_change_posterior(ctx, series, 1, nullptr, chances));
     FAILS(ppr_change_posterior(ctx, (double[]){1, NAN, 2}, 3, nullptr, chances), PPR_ERROR_INVALID,
           "point 1");
-    FAILS(ppr_change_posterior(ctx, series, UINT64_MAX, nullptr, chances), PPR_ERROR_LIMIT, "points");
+    FAILS(ppr_change_posterior(ctx, series, UINT64_MAX, nullptr, chances), PPR_ERROR_LIMIT,
+          "points");
     FAILS(ppr_change_posterior(ctx, nullptr, 3, nullptr, chances), PPR_ERROR_INVALID, "series");
     options.sweeps = 0;
     FAILS(ppr_change_posterior(ctx, series, 3, &options, chances), PPR_ERROR_INVALID, "sweeps");

@@ -118,9 +118,9 @@ START_TEST(a_run_of_odd_steps_is_a_change) {
 START_TEST(it_learns_its_way_through_a_maze) {
     static const char *const methods[] = {"seapot", "seapot:plan=all", "seapot:radius=1"};
     const double slip = _i < 6 ? 0 : 0.2;
-    const double left = transfer(taxi_world(PPR_TAXI_CLASSIC, slip, 0, 0),
-                                 taxi_world(PPR_TAXI_CLASSIC, slip, 10, (uint64_t)_i),
-                                 methods[_i % 3], 3000);
+    const double left =
+        transfer(taxi_world(PPR_TAXI_CLASSIC, slip, 0, 0),
+                 taxi_world(PPR_TAXI_CLASSIC, slip, 10, (uint64_t)_i), methods[_i % 3], 3000);
     ck_assert_double_lt(left, slip > 0 ? 0.5 : 0.05);
 }
 
@@ -128,9 +128,11 @@ START_TEST(it_recovers_where_a_stand_is_walled_off_or_all_have_moved) {
     const char *name = _i == 0 ? "classic_walled_off" : "classic_moved";
     const char *map = read_file(source_path(format("examples/data/taxi/%s.map", name)));
     ck_assert_double_lt(
-        transfer(taxi_world(PPR_TAXI_CLASSIC, 0, 0, 0), taxi_world(map, 0, 0, 0), "seapot", 1500), 1);
+        transfer(taxi_world(PPR_TAXI_CLASSIC, 0, 0, 0), taxi_world(map, 0, 0, 0), "seapot", 1500),
+        1);
     ck_assert_double_lt(
-        transfer(taxi_world(map, 0, 0, 0), taxi_world(PPR_TAXI_CLASSIC, 0, 0, 0), "seapot", 1500), 3);
+        transfer(taxi_world(map, 0, 0, 0), taxi_world(PPR_TAXI_CLASSIC, 0, 0, 0), "seapot", 1500),
+        3);
 }
 
 START_TEST(it_plans_round_a_new_toll) {
@@ -162,7 +164,8 @@ static ppr_status random_successors(void *user, ppr_context *, uint32_t, uint32_
     const double reward = ppr_random_uniform(self->random);
     ppr_status status = PPR_OK;
     for (uint32_t way = 0; way < self->ways; way++) {
-        status = ppr_successors_add(out, ppr_random_below(self->random, 12), 1.0 / self->ways, reward);
+        status =
+            ppr_successors_add(out, ppr_random_below(self->random, 12), 1.0 / self->ways, reward);
     }
     return status;
 }
@@ -235,7 +238,8 @@ START_TEST(rewards_count_in_the_choice_of_source) {
 }
 
 START_TEST(at_discount_1_a_free_bump_is_no_loop) {
-    ck_assert_double_lt(transfer(two_ways(PPR_END, 1, 0.3), two_ways(0, 0, 0.3), "seapot", 1), 1e-9);
+    ck_assert_double_lt(transfer(two_ways(PPR_END, 1, 0.3), two_ways(0, 0, 0.3), "seapot", 1),
+                        1e-9);
 }
 
 /* Nothing contradicts it while it is followed: the action that it avoids now pays. */

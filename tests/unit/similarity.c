@@ -134,8 +134,12 @@ START_TEST(an_estimate_allows_for_noisy_rewards) {
     ppr_domain *source = fork_world(0.5, 1);
     ppr_tasks *tasks = blank_tasks(3, 1, 0.95);
     const ppr_experience *seen = nullptr;
-    const ppr_log log = {.size = sizeof log, .rows = STEPS, .state = states, .action = zeros,
-                         .reward = rewards, .next_state = zeros};
+    const ppr_log log = {.size = sizeof log,
+                         .rows = STEPS,
+                         .state = states,
+                         .action = zeros,
+                         .reward = rewards,
+                         .next_state = zeros};
     OK(ppr_tasks_add(tasks, nullptr, nullptr, nullptr));
     OK(ppr_tasks_add_log(tasks, 0, &log));
     OK(ppr_tasks_experience(tasks, 0, &seen));

@@ -97,7 +97,8 @@ START_TEST(added_walls_nest_and_leave_every_delivery_possible) {
 }
 
 START_TEST(a_map_may_be_saved_in_any_way_and_have_walls_between_rows) {
-    ppr_domain *world = taxi_world("\xEF\xBB\xBF\r\n  |a: |\r\n  +-  +\r\n\r\n  | :b|  \r\n", 0, 0, 0);
+    ppr_domain *world =
+        taxi_world("\xEF\xBB\xBF\r\n  |a: |\r\n  +-  +\r\n\r\n  | :b|  \r\n", 0, 0, 0);
     ck_assert_uint_eq(ppr_domain_states(world), 4 * 3 * 2);
     ck_assert_double_eq(chance_of(world, 0, SOUTH, 0), 1);
     ck_assert_double_eq(chance_of(world, 12, NORTH, 12), 1);
@@ -127,7 +128,8 @@ START_TEST(bad_maps_and_settings_are_refused) {
     for (size_t i = 0; i < COUNT(cases); i++) {
         FAILS(ppr_taxi_new(ctx, cases[i][0], 0, 0, 1, 0, &tasks), PPR_ERROR_FORMAT, cases[i][1]);
     }
-    FAILS(ppr_taxi_new(ctx, PPR_TAXI_CLASSIC, 0, 11, 1, 0, &tasks), PPR_ERROR_INVALID, "room for 10");
+    FAILS(ppr_taxi_new(ctx, PPR_TAXI_CLASSIC, 0, 11, 1, 0, &tasks), PPR_ERROR_INVALID,
+          "room for 10");
     FAILS(ppr_taxi_new(ctx, nullptr, NAN, 0, 1, 0, &tasks), PPR_ERROR_INVALID, "slipping");
     FAILS(ppr_taxi_new(ctx, nullptr, 0, 0, UINT32_MAX, 0, &tasks), PPR_ERROR_LIMIT, "tasks");
     ck_assert_ptr_null(tasks);
@@ -147,7 +149,8 @@ START_TEST(the_program_writes_the_data_of_its_figures) {
     const char *out = scratch_path("out");
     char *output = nullptr;
     char *errors = nullptr;
-    const char *command = "seapot_taxi --map classic --walls 2 --runs 2 --episodes 5 --sweep-runs 2";
+    const char *command =
+        "seapot_taxi --map classic --walls 2 --runs 2 --episodes 5 --sweep-runs 2";
     ck_assert_int_eq(run_command(format("%s --out %s", command, out), &output, &errors), 0);
     ck_assert_str_eq(errors, "");
     CONTAINS(output, "room for 10");
@@ -155,8 +158,10 @@ START_TEST(the_program_writes_the_data_of_its_figures) {
     CONTAINS(read_file(format("%s/sweep.csv", out)), "\n10,400,");
     CONTAINS(read_file(format("%s/cells.csv", out)), "added");
     const char *small = write_file("small.map", "|R:G|\n|Y:B|\n");
-    ck_assert_int_ne(run_command(format("%s --walls 0 --target-map %s --out %s", command, small, out),
-                                 &output, &errors), 0);
+    ck_assert_int_ne(
+        run_command(format("%s --walls 0 --target-map %s --out %s", command, small, out), &output,
+                    &errors),
+        0);
     CONTAINS(errors, "states");
 }
 

@@ -51,15 +51,16 @@ static backup by_counts(const seapot *self, const ppr_pair_counts *seen, backup 
     }
     const double error = fmin(sqrt(self->notes->noise), self->notes->spread) * sqrt(rewards);
     if (rewards > 0 && (prior == 0 || fabs(more) > 2 * error)) {
-        /* A standard error keeps it trying, but at discount 1 would make any loop worth staying in. */
+        /* A standard error keeps it trying, but at discount 1 would make any loop worth staying in.
+         */
         source.reward += (more + (self->agent->discount < 1 ? error : 0)) / (rewards + prior);
     }
     return (backup){source.reward, moves ? ahead / ((double)seen->moves + prior) : source.ahead};
 }
 
 /* Once given up this is R-max. Where only part of the source has failed, hope goes no higher than
- * the source ever did, and what it knew to be costly is tried last. Where it promised nothing it may
- * be right, so only what is free is tried. */
+ * the source ever did, and what it knew to be costly is tried last. Where it promised nothing it
+ * may be right, so only what is free is tried. */
 static double hope_for(const seapot *self, uint32_t state, bool foreseen, backup source) {
     const double spread = self->notes->spread;
     if (self->notes->given_up != 0) {
@@ -84,7 +85,8 @@ static double explored_q(const seapot *self, uint32_t state, size_t pair) {
     const bool known = seen != nullptr && ppr_seapot_known(self, seen);
     if (seen == nullptr || (!known && seapot_abandoned(self, state))) {
         const bool allowed = agent->available == nullptr || agent->available[pair];
-        return allowed && seapot_abandoned(self, state) ? hope_for(self, state, foreseen, source) : NAN;
+        return allowed && seapot_abandoned(self, state) ? hope_for(self, state, foreseen, source)
+                                                        : NAN;
     }
     const backup counted = by_counts(self, seen, source, foreseen && is_chancy(self, pair));
     const double q = counted.reward + self->shared->discount * counted.ahead;

@@ -70,7 +70,8 @@ static bool does_not_pay(const seapot *self, const seapot_source *source, double
         const ppr_pair_counts *seen = &experience->pairs[i];
         const double weight = (double)seen->rewards;
         if (weight > 0) {
-            const double foretold = ppr_predict_reward(&source->model, seapot_pair(self, seen), nullptr);
+            const double foretold =
+                ppr_predict_reward(&source->model, seapot_pair(self, seen), nullptr);
             const double offset = foretold - mean_foretold;
             count += weight;
             mean_foretold += offset * weight / count;
@@ -110,7 +111,8 @@ static bool should_give_up(const seapot *self, double least) {
     const bool knows_nothing = source->model.table.first[0] == source->model.table.first[pairs];
     const bool fair = tried >= FEWEST_PAIRS || self->notes->steps >= FEWEST_STEPS;
     const bool idle = share < 1 && self->notes->steps >= FEWEST_STEPS && only_idles(self);
-    return knows_nothing || idle || (fair && least > share * tried) || does_not_pay(self, source, 1 - share);
+    return knows_nothing || idle || (fair && least > share * tried) ||
+           does_not_pay(self, source, 1 - share);
 }
 
 /* Judges every pair against the source anew, and plans from the source's values. */

@@ -45,7 +45,7 @@ typedef struct seapot_notes {
     double spread;      /* The range of the rewards known. */
     double most_reward; /* The greatest of them. */
     double hope;        /* R-max's value of an unknown pair. */
-    double debt;      /* Backups of states made beyond what the steps so far allow for. */
+    double debt;        /* Backups of states made beyond what the steps so far allow for. */
     double good_news;   /* Non-zero if a value has risen so far that distant states should hear. */
 } seapot_notes;
 
