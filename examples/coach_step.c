@@ -128,14 +128,31 @@ static void change_rules(ppr_learner *learner, const request *call) {
     cli_check(ppr_learner_configure(learner, &rules));
 }
 
-static const char *json_action(const ppr_domain *domain, uint32_t action) {
-    const char *name = ppr_domain_action_name(domain, action);
-    char *quoted = cli_allocate(strlen(name) + 1, sizeof "\\u0000");
-    for (char *end = quoted; *name != '\0'; name++) {
-        const bool plain = (unsigned char)*name >= ' ' && *name != '"' && *name != '\\';
-        end += sprintf(end, plain ? "%c" : "\\u%04x", *name);
+static void print_action(const ppr_domain *domain, uint32_t action) {
+    putchar('"');
+    for (const char *at = ppr_domain_action_name(domain, action); *at != '\0'; at++) {
+        const bool plain = (unsigned char)*at >= ' ' && *at != '"' && *at != '\\';
+        printf(plain ? "%c" : "\\u%04x", *at);
     }
-    return cli_format("\"%s\"", quoted);
+    putchar('"');
+}
+
+/* `chances` is null where a human chose. */
+static void print_decision(const ppr_domain *domain, const ppr_decision *made,
+                           const double *chances) {
+    static const char *const reasons[] = {"own", "expert", "exploration", "forced", "human"};
+    printf("\"id\": %" PRIu64 ", \"action\": ", made->id);
+    print_action(domain, made->action);
+    printf(", \"reason\": \"%s\", \"probability\": ", reasons[made->reason]);
+    if (chances == nullptr) {
+        fputs("null, ", stdout);
+        return;
+    }
+    printf("%.17g, \"distribution\": {", made->probability);
+    for (uint32_t action = 0; action < ppr_domain_actions(domain); action++) {
+        print_action(domain, action);
+        printf(": %.17g%s, ", chances[action], action + 1 < ppr_domain_actions(domain) ? "" : "}");
+    }
 }
 
 static ppr_learner *start(const ppr_library *library, const request *call) {
@@ -165,20 +182,20 @@ static ppr_learner *move(ppr_learner *learner, const request *call) {
     return moved;
 }
 
-/* One decision's readings are the successor of the one before. */
-static void follow(ppr_learner *learner, const request *call, uint32_t state) {
+/* Gives a decision its successor, unless it has one or no longer needs one. */
+static void follow(ppr_learner *learner, uint64_t id, uint32_t state, int32_t ending) {
     ppr_outcome outcome;
     ppr_outcome_init(&outcome, sizeof outcome);
-    outcome.id = call->after;
+    outcome.id = id;
     outcome.parts = PPR_PART_NEXT_STATE | PPR_PART_ENDING;
     outcome.next_state = state;
-    outcome.ending = call->new_episode ? PPR_CUT_OFF : PPR_CONTINUES;
+    outcome.ending = ending;
     const ppr_status status = ppr_learner_observe(learner, &outcome);
     cli_check(status == PPR_ERROR_REPEATED || status == PPR_ERROR_EXPIRED ? PPR_OK : status);
 }
 
-static const char *decide(ppr_learner *learner, const request *call) {
-    static const char *const reasons[] = {"own", "expert", "exploration", "forced", "human"};
+/* Returns every action's chance, or null where a human chose. */
+static const double *decide(ppr_learner *learner, const request *call, ppr_decision *made) {
     const ppr_domain *domain = domain_of(learner);
     const uint32_t actions = ppr_domain_actions(domain);
     const uint32_t state = find_state(domain, call->readings);
@@ -188,31 +205,20 @@ static const char *decide(ppr_learner *learner, const request *call) {
         available[find_action(domain, unavailable.items[i])] = 0;
     }
     if (call->after != UNSET) {
-        follow(learner, call, state);
+        follow(learner, call->after, state, call->new_episode ? PPR_CUT_OFF : PPR_CONTINUES);
     }
     double *chances = cli_allocate(actions, sizeof *chances);
     if (call->new_episode ||
         ppr_learner_distribution(learner, state, available, chances) == PPR_ERROR_ORDER) {
         cli_check(ppr_learner_begin_episode(learner));
     }
-    ppr_decision made;
-    ppr_decision_init(&made, sizeof made);
-    const char *audit = "null";
     if (call->human != nullptr) {
-        cli_check(ppr_learner_record(learner, state, find_action(domain, call->human), &made));
-    } else {
-        cli_check(ppr_learner_distribution(learner, state, available, chances));
-        cli_check(ppr_learner_act(learner, state, available, &made));
-        char *list = cli_format("%.17g, \"distribution\": {", made.probability);
-        for (uint32_t action = 0; action < actions; action++) {
-            list = cli_format("%s%s: %.17g%s", list, json_action(domain, action), chances[action],
-                              action + 1 < actions ? ", " : "}");
-        }
-        audit = list;
+        cli_check(ppr_learner_record(learner, state, find_action(domain, call->human), made));
+        return nullptr;
     }
-    return cli_format("\"id\": %" PRIu64
-                      ", \"action\": %s, \"reason\": \"%s\", \"probability\": %s",
-                      made.id, json_action(domain, made.action), reasons[made.reason], audit);
+    cli_check(ppr_learner_distribution(learner, state, available, chances));
+    cli_check(ppr_learner_act(learner, state, available, made));
+    return chances;
 }
 
 static ppr_status report(ppr_learner *learner, const request *call) {
@@ -223,7 +229,8 @@ static ppr_status report(ppr_learner *learner, const request *call) {
     outcome.reward = call->reward;
     outcome.parts = isnan(call->reward) ? 0U : PPR_PART_REWARD;
     /* With one state, the successor goes without saying. */
-    if (call->readings.count > 0 || ppr_domain_states(domain_of(learner)) == 1) {
+    const bool lone = ppr_domain_states(domain_of(learner)) == 1;
+    if (call->readings.count > 0 || (lone && call->ending != nullptr)) {
         outcome.next_state = find_state(domain_of(learner), call->readings);
         outcome.parts |= PPR_PART_NEXT_STATE | PPR_PART_ENDING;
     }
@@ -236,7 +243,11 @@ static ppr_status report(ppr_learner *learner, const request *call) {
     if (call->id == UNSET || outcome.parts == 0) {
         cli_fail("an outcome needs --id, and a reward, readings or an ending");
     }
-    return ppr_learner_observe(learner, &outcome);
+    const ppr_status status = ppr_learner_observe(learner, &outcome);
+    if (status == PPR_OK && lone) {
+        follow(learner, call->id, 0, PPR_CONTINUES);
+    }
+    return status;
 }
 
 /* A flag that would be ignored is more likely a mistake. */
@@ -308,7 +319,10 @@ int main(int argc, char **argv) {
     }
     learner = call.to != nullptr ? move(learner, &call) : learner;
     change_rules(learner, &call);
-    const char *decision = strcmp(command, "decide") == 0 ? decide(learner, &call) : nullptr;
+    ppr_decision made;
+    ppr_decision_init(&made, sizeof made);
+    const double *chances =
+        strcmp(command, "decide") == 0 ? decide(learner, &call, &made) : nullptr;
     const ppr_status status = strcmp(command, "outcome") == 0 ? report(learner, &call) : PPR_OK;
     const int refusal = status == PPR_ERROR_REPEATED  ? EXIT_REPEATED
                         : status == PPR_ERROR_EXPIRED ? EXIT_EXPIRED
@@ -318,8 +332,11 @@ int main(int argc, char **argv) {
     } else {
         cli_check(status);
         cli_check(ppr_learner_save(learner, call.path));
-        printf("{%s%s\"pending\": %u}\n", decision ? decision : "", decision ? ", " : "",
-               ppr_learner_pending(learner));
+        putchar('{');
+        if (made.id > 0) {
+            print_decision(domain_of(learner), &made, chances);
+        }
+        printf("\"pending\": %u}\n", ppr_learner_pending(learner));
     }
     ppr_learner_free(learner);
     ppr_library_free(library);

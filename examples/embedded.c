@@ -12,11 +12,12 @@ static const unsigned char LIBRARY[] = {
 #embed "data/coach.ppr"
 };
 
-constexpr uint32_t DAYS = 365;
+constexpr uint32_t MONTHS = 12;
+constexpr uint32_t DAYS = 30;
 constexpr uint32_t DECISIONS_A_DAY = 4;
 
 typedef struct arena {
-    alignas(max_align_t) unsigned char bytes[128 * 1024];
+    alignas(max_align_t) unsigned char bytes[96 * 1024];
     size_t used;
     uint32_t requests;
 } arena;
@@ -24,7 +25,7 @@ typedef struct arena {
 static arena memory;
 
 /* Stands for the flash that outlives a restart. */
-static unsigned char flash[32 * 1024];
+static unsigned char flash[8 * 1024];
 
 static ppr_context *context;
 
@@ -46,7 +47,8 @@ static void check(ppr_status status) {
     }
 }
 
-/* Starts from nothing, as after a power cut, with the learner that `saved` bytes of flash hold. */
+/* Starts from an empty arena, as after a power cut, with the learner that `saved` bytes of flash
+ * hold. Doing so every month keeps small what must be reserved. */
 static ppr_learner *set_up(size_t saved) {
     ppr_context_options options;
     ppr_context_options_init(&options, sizeof options);
@@ -106,14 +108,14 @@ static size_t coach_for_a_day(ppr_learner *learner, uint32_t day, uint32_t *walk
 
 int main(int argc, char **argv) {
     if (argc > 1) {
-        puts("Usage: embedded\n\nCoaches a simulated person for two years inside a fixed arena, "
-             "with a restart between\nthem, and prints the memory that it took.");
+        puts(
+            "Usage: embedded\n\nCoaches a simulated person for a year inside a fixed arena, with a "
+            "restart every\nmonth, and prints the memory that it took.");
         return strcmp(argv[1], "--help") == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     size_t saved = 0;
     uint32_t late_requests = 0;
-    printf("library: %zu bytes\n", sizeof LIBRARY);
-    for (uint32_t year = 1; year <= 2; year++) {
+    for (uint32_t month = 1; month <= MONTHS; month++) {
         ppr_learner *learner = set_up(saved);
         uint32_t walks = 0;
         memory.requests = 0;
@@ -121,9 +123,10 @@ int main(int argc, char **argv) {
             saved = coach_for_a_day(learner, day, &walks);
         }
         late_requests += memory.requests;
-        printf("year %u: %u walks; arena: %zu bytes; saved learner: %zu bytes\n", year, walks,
-               memory.used, saved);
+        printf("month %2u: %2u walks\n", month, walks);
     }
+    printf("library: %zu bytes\narena: %zu bytes\nsaved learner: %zu bytes\n", sizeof LIBRARY,
+           memory.used, saved);
     printf("allocations after set-up: %u\n", late_requests);
     return late_requests == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

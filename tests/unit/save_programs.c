@@ -140,6 +140,17 @@ START_TEST(a_person_moves_to_a_rebuilt_library) {
     succeeds("decide time=night", "{\"a \\u0022dance\\u0022\": ");
 }
 
+START_TEST(with_one_state_a_reward_is_a_whole_outcome) {
+    start_ann();
+    ck_assert_int_eq(remove(scratch_path("ann")), 0);
+    save_library("library", "actions: wait, walk, stretch\nhorizon: 3\n", nullptr);
+    succeeds("start", "\"pending\": 0");
+    succeeds("decide", "\"pending\": 1");
+    succeeds("decide --after 1", "\"pending\": 2");
+    succeeds("outcome --id 1 --reward 1", "\"pending\": 1");
+    succeeds("outcome --id 2 --reward 1", "\"pending\": 0");
+}
+
 START_TEST(calls_at_once_lose_nothing) {
     start_ann();
     ck_assert_int_eq(
@@ -230,7 +241,7 @@ START_TEST(a_kill_at_any_moment_leaves_the_old_state_or_the_new) {
 
 START_TEST(the_embedded_example_allocates_nothing_after_setting_up) {
     ck_assert_msg(run_command("embedded", &output, &errors) == 0, "%s%s", output, errors);
-    CONTAINS(output, "year 2: ");
+    CONTAINS(output, "month 12: ");
     CONTAINS(output, "allocations after set-up: 0\n");
 }
 
@@ -239,6 +250,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, rules_last_and_a_human_may_step_in);
     tcase_add_test(tests, bad_input_is_named_and_changes_nothing);
     tcase_add_test(tests, a_person_moves_to_a_rebuilt_library);
+    tcase_add_test(tests, with_one_state_a_reward_is_a_whole_outcome);
     tcase_add_test(tests, calls_at_once_lose_nothing);
     tcase_add_test(tests, a_kill_at_any_moment_leaves_the_old_state_or_the_new);
     tcase_add_test(tests, the_embedded_example_allocates_nothing_after_setting_up);
