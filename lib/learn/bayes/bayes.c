@@ -24,7 +24,7 @@ static ppr_status take_work_space(const ppr_agent *agent) {
     TRY(SCRATCH(agent, mind->pairs, pairs));
     TRY(SCRATCH(agent, mind->first, pairs + 1));
     TRY(SCRATCH(agent, mind->order, agent->states));
-    TRY(SCRATCH(agent, mind->rank, agent->states));
+    TRY(SCRATCH(agent, mind->marks, agent->states));
     TRY(SCRATCH(agent, mind->views, agent->actions));
     TRY(SCRATCH(agent, mind->q, agent->actions));
     TRY(SCRATCH(agent, mind->scores, agent->actions));
@@ -55,15 +55,6 @@ static ppr_status attach(const ppr_agent *agent, int32_t origin) {
     return PPR_OK;
 }
 
-static ppr_status begin_episode(const ppr_agent *agent) {
-    ppr_gauges *g = ((ppr_mind *)agent->own)->gauges;
-    g->credit = ppr_at_most(g->credit + CREDIT_PER_EPISODE, MOST_CREDIT);
-    if (g->new_steps > g->steps / 32 || g->news > 0.5) {
-        ppr_think(agent, 1);
-    }
-    return PPR_OK;
-}
-
 /* The work of thinking again, in backups. */
 static double work(const ppr_agent *agent) {
     const ppr_bayes_library *library = agent->shared;
@@ -76,6 +67,23 @@ static double work(const ppr_agent *agent) {
     return sum;
 }
 
+/* Whether the steps have grown by this share since it last thought. A large task waits longer. */
+static bool has_grown(const ppr_agent *agent, double share) {
+    const ppr_gauges *g = ((const ppr_mind *)agent->own)->gauges;
+    const double patience = work(agent) / WORK_PER_STEP / 20;
+    return g->new_steps > ppr_at_most(share * ppr_at_least(patience, 1), 1) * g->steps &&
+           g->new_steps > patience - 1;
+}
+
+static ppr_status begin_episode(const ppr_agent *agent) {
+    ppr_gauges *g = ((ppr_mind *)agent->own)->gauges;
+    g->credit = ppr_at_most(g->credit + CREDIT_PER_EPISODE, MOST_CREDIT);
+    if (has_grown(agent, 1.0 / 32) || g->news > 0.5) {
+        ppr_think(agent, 1);
+    }
+    return PPR_OK;
+}
+
 static ppr_status update(const ppr_agent *agent, const ppr_transition *step) {
     const ppr_mind *mind = agent->own;
     ppr_gauges *g = mind->gauges;
@@ -83,7 +91,8 @@ static ppr_status update(const ppr_agent *agent, const ppr_transition *step) {
     g->news += ppr_news(agent, step);
     g->credit = ppr_at_most(g->credit + WORK_PER_STEP / work(agent), MOST_CREDIT);
     const bool surprised = g->news > 1 && g->credit >= 1;
-    if (++g->new_steps > g->steps / 4 || surprised) {
+    g->new_steps++;
+    if (surprised || has_grown(agent, 0.25)) {
         g->credit -= surprised;
         ppr_think(agent, 1);
     }

@@ -42,26 +42,49 @@ static void add_centre(ppr_account *account, size_t rank, const double *centre, 
     account->count += at == account->count;
 }
 
-/* Each donor gives a centre, and lends the task whichever features it lacks. */
+/* Finds the task's terms, the donor lending whichever features it lacks, and returns their distance
+ * from the donor's. With no `atoms` it lends them all. */
+static double borrow(const ppr_prior *prior, size_t donor, const double *atoms, double *terms) {
+    const double *theirs = &prior->donor_atoms[donor * prior->atoms];
+    double filled[PPR_MOST_ATOMS];
+    for (size_t i = 0; i < prior->atoms; i++) {
+        filled[i] = atoms != nullptr && !isnan(atoms[i]) ? atoms[i] : theirs[i];
+    }
+    double their_terms[PPR_MOST_TERMS];
+    ppr_prior_terms(prior, filled, terms);
+    ppr_prior_terms(prior, theirs, their_terms);
+    return ppr_prior_distance(prior, terms, their_terms);
+}
+
+/* Gives the factors the covariance that they have among sources with similar features. */
+static void localise(const ppr_prior *prior, const double *atoms, ppr_account *account) {
+    const size_t rank = ppr_prior_rank(prior);
+    double weights[PPR_MOST_DONORS];
+    double terms[PPR_MOST_TERMS];
+    for (size_t donor = 0; donor < prior->donors; donor++) {
+        weights[donor] = exp(-prior->likeness->locality * borrow(prior, donor, atoms, terms));
+    }
+    double *root = account->covariance;
+    ppr_prior_local_root(prior, weights, prior->likeness->steadying, root);
+    for (size_t k = 0; k < prior->factors; k++) {
+        for (size_t other = 0; other <= k; other++) {
+            account->root[(prior->terms + other) * rank + prior->terms + k] =
+                root[k * prior->factors + other];
+        }
+    }
+}
+
+/* Each donor gives a centre. */
 static void place_centres(const ppr_prior *prior, const struct story *story, const double *atoms,
                           ppr_account *account) {
     const ppr_likeness *like = prior->likeness;
     double total = 0;
     for (size_t donor = 0; donor < prior->donors; donor++) {
-        const double *theirs = &prior->donor_atoms[donor * prior->atoms];
-        double filled[PPR_MOST_ATOMS];
-        for (size_t i = 0; i < prior->atoms; i++) {
-            filled[i] = story->features == TRUSTED && !isnan(atoms[i]) ? atoms[i] : theirs[i];
-        }
         double centre[PPR_MOST_RANK] = {};
         double chance = 1;
-        if (story->features != IGNORED) {
-            ppr_prior_terms(prior, filled, centre);
-        }
+        const double *own = story->features == TRUSTED ? atoms : nullptr;
+        const double distance = story->features != IGNORED ? borrow(prior, donor, own, centre) : 0;
         if (story->like_a_donor) {
-            double terms[PPR_MOST_TERMS];
-            ppr_prior_terms(prior, theirs, terms);
-            const double distance = ppr_prior_distance(prior, centre, terms);
             chance = exp(-ppr_at_most(like->sharpness * distance, 200));
             for (size_t k = 0; k < prior->factors; k++) {
                 centre[prior->terms + k] =
@@ -73,7 +96,9 @@ static void place_centres(const ppr_prior *prior, const struct story *story, con
     }
     const double share = story->like_a_donor ? like->share : story->width ? 1 : 1 - like->share;
     for (size_t at = 0; at < account->count; at++) {
-        account->log_chance[at] = log(account->log_chance[at] / total * story->chance * share);
+        account->log_chance[at] =
+            log(account->log_chance[at] / total * story->chance *
+                (story->features == ANOTHERS ? 1.5 : 1) * (story->width ? 1 : 1) * share);
     }
 }
 
@@ -87,7 +112,7 @@ static ppr_status open_account(const ppr_agent *agent, const ppr_prior *prior,
     const size_t most = story->features == IGNORED ? 1 : prior->donors;
     TRY(SCRATCH(agent, account->centres, most * rank));
     TRY(SCRATCH(agent, account->log_chance, most));
-    TRY(SCRATCH(agent, account->deviation, rank));
+    TRY(SCRATCH(agent, account->root, rank * rank));
     TRY(SCRATCH(agent, account->mean, rank));
     TRY(SCRATCH(agent, account->covariance, rank * rank));
     for (size_t r = 0; r < rank; r++) {
@@ -97,9 +122,13 @@ static ppr_status open_account(const ppr_agent *agent, const ppr_prior *prior,
         } else if (story->like_a_donor) {
             variance = prior->likeness->variance[r - prior->terms];
         }
-        account->deviation[r] = sqrt(variance);
+        account->root[r * rank + r] = sqrt(variance);
     }
     place_centres(prior, story, atoms, account);
+    account->diagonal = story != stories || !(prior->likeness->locality > 0);
+    if (!account->diagonal) {
+        localise(prior, atoms, account);
+    }
     return PPR_OK;
 }
 
@@ -117,6 +146,8 @@ ppr_status ppr_posterior_attach(const ppr_agent *agent, const char *name, const 
     for (size_t w = 0; w < PPR_WIDTHS; w++) {
         TRY(SCRATCH(agent, belief->evidence[w].pull, rank));
         TRY(SCRATCH(agent, belief->evidence[w].precision, rank * rank));
+        TRY(SCRATCH(agent, belief->merged[w].mean, rank));
+        TRY(SCRATCH(agent, belief->merged[w].covariance, rank * rank));
     }
     double atoms[PPR_MOST_ATOMS] = {};
     for (size_t i = 0; i < prior->atoms; i++) {
@@ -175,16 +206,41 @@ void ppr_posterior_observe(ppr_posterior *belief, const ppr_blend *blend, double
     }
 }
 
-/* Sets the account's covariance to that about any one centre: D (L Lᵀ)⁻¹ D, D its deviations. */
+/* Multiplies a vector in place by Dᵀ, and by D, where D Dᵀ is the account's prior covariance. */
+static void to_standard(const ppr_account *account, size_t rank, double *vector) {
+    for (size_t r = 0; r < rank; r++) {
+        vector[r] =
+            ppr_dot(&account->root[r * rank + r], &vector[r], account->diagonal ? 1 : rank - r);
+    }
+}
+
+static void from_standard(const ppr_account *account, size_t rank, double *vector) {
+    for (size_t r = rank; r-- > 0;) {
+        const double *column = &account->root[r * rank + r];
+        ppr_add_scaled(&vector[r + 1], vector[r], column + 1, account->diagonal ? 0 : rank - r - 1);
+        vector[r] *= *column;
+    }
+}
+
+static void transpose(double *matrix, size_t rank) {
+    for (size_t r = 0; r < rank; r++) {
+        for (size_t other = 0; other < r; other++) {
+            const double kept = matrix[r * rank + other];
+            matrix[r * rank + other] = matrix[other * rank + r];
+            matrix[other * rank + r] = kept;
+        }
+    }
+}
+
+/* Sets the account's covariance to that about any one centre: D (L Lᵀ)⁻¹ Dᵀ. */
 static void invert(const double *factor, size_t rank, ppr_account *account) {
     for (size_t r = 0; r < rank; r++) {
         double *row = memset(&account->covariance[r * rank], 0, rank * sizeof *row);
-        row[r] = account->deviation[r];
+        row[r] = 1;
+        to_standard(account, rank, row);
         ppr_solve_lower(factor, rank, row);
         ppr_solve_upper(factor, rank, row);
-        for (size_t other = 0; other < rank; other++) {
-            row[other] *= account->deviation[other];
-        }
+        from_standard(account, rank, row);
     }
 }
 
@@ -198,9 +254,8 @@ static void collapse(const ppr_posterior *belief, ppr_account *account, const do
         double *mean = &belief->means[at * rank];
         if (weights[at] > 0) {
             ppr_solve_upper(belief->factor, rank, mean);
-            for (size_t r = 0; r < rank; r++) {
-                mean[r] = account->centres[at * rank + r] + account->deviation[r] * mean[r];
-            }
+            from_standard(account, rank, mean);
+            ppr_add_scaled(mean, 1, &account->centres[at * rank], rank);
             ppr_add_scaled(account->mean, weights[at], mean, rank);
         }
     }
@@ -237,12 +292,14 @@ static double normalise(double *weights, size_t count, double least) {
 static double update(const ppr_posterior *belief, ppr_account *account, const ppr_evidence *e,
                      double best) {
     const size_t rank = ppr_prior_rank(belief->prior);
-    const double *deviation = account->deviation;
+    memcpy(belief->factor, e->precision, rank * rank * sizeof *e->precision);
     for (size_t r = 0; r < rank; r++) {
-        for (size_t other = 0; other <= r; other++) {
-            belief->factor[r * rank + other] =
-                (r == other) + deviation[r] * e->precision[r * rank + other] * deviation[other];
-        }
+        to_standard(account, rank, &belief->factor[r * rank]);
+    }
+    transpose(belief->factor, rank);
+    for (size_t r = 0; r < rank; r++) {
+        to_standard(account, rank, &belief->factor[r * rank]);
+        belief->factor[r * rank + r] += 1;
     }
     const double constant = e->constant - ppr_cholesky(belief->factor, rank);
     double weights[PPR_MOST_DONORS];
@@ -255,9 +312,7 @@ static double update(const ppr_posterior *belief, ppr_account *account, const pp
             }
         }
         const double at_centre = ppr_dot(e->pull, centre, rank) + ppr_dot(step, centre, rank);
-        for (size_t r = 0; r < rank; r++) {
-            step[r] *= deviation[r];
-        }
+        to_standard(account, rank, step);
         ppr_solve_lower(belief->factor, rank, step);
         weights[at] = account->log_chance[at] + (at_centre + ppr_dot(step, step, rank)) / 2;
     }
@@ -266,6 +321,35 @@ static double update(const ppr_posterior *belief, ppr_account *account, const pp
         collapse(belief, account, weights);
     }
     return score;
+}
+
+/* Pools the accounts of one width into one Gaussian, so that an estimate costs little. */
+static void merge(ppr_posterior *belief, const double *weights, size_t width) {
+    const size_t rank = ppr_prior_rank(belief->prior);
+    ppr_gaussian *all = &belief->merged[width];
+    all->weight = 0;
+    memset(all->mean, 0, rank * sizeof *all->mean);
+    memset(all->covariance, 0, rank * rank * sizeof *all->covariance);
+    for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
+        all->weight += stories[a].width == width ? weights[a] : 0;
+    }
+    for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
+        if (stories[a].width == width && weights[a] > 0) {
+            ppr_add_scaled(all->mean, weights[a] / all->weight, belief->accounts[a].mean, rank);
+        }
+    }
+    for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
+        const ppr_account *account = &belief->accounts[a];
+        if (stories[a].width == width && weights[a] > 0) {
+            const double share = weights[a] / all->weight;
+            ppr_add_scaled(account->mean, -1, all->mean, rank);
+            ppr_add_scaled(all->covariance, share, account->covariance, rank * rank);
+            for (size_t r = 0; r < rank; r++) {
+                ppr_add_scaled(&all->covariance[r * rank], share * account->mean[r], account->mean,
+                               r + 1);
+            }
+        }
+    }
 }
 
 void ppr_posterior_weigh(ppr_posterior *belief) {
@@ -288,9 +372,11 @@ void ppr_posterior_weigh(ppr_posterior *belief) {
     normalise(weights, PPR_ACCOUNTS, NEGLIGIBLE);
     *belief->trust = (ppr_trust){};
     for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
-        belief->accounts[a].weight = weights[a];
         belief->trust->features += stories[a].features == TRUSTED ? weights[a] : 0;
         belief->trust->sources += stories[a].features != IGNORED ? weights[a] : 0;
+    }
+    for (size_t width = 0; width < PPR_WIDTHS; width++) {
+        merge(belief, weights, width);
     }
 }
 
@@ -298,7 +384,7 @@ double ppr_optimism(double variance, double noise, double future) {
     if (!(variance > 0)) {
         return 0;
     }
-    return 0.5 * sqrt(variance * log(1 + future * variance / (variance + noise)));
+    return 0.25 * sqrt(variance * log(1 + future * variance / (variance + noise)));
 }
 
 ppr_estimate ppr_posterior_estimate(const ppr_posterior *belief, size_t j, double count,
@@ -306,29 +392,32 @@ ppr_estimate ppr_posterior_estimate(const ppr_posterior *belief, size_t j, doubl
     const size_t rank = ppr_prior_rank(belief->prior);
     const ppr_coordinate *c = &belief->prior->coordinate[j];
     const double *loadings = &belief->prior->loadings[j * rank];
-    double estimate = c->mean;
-    double deviation = 0;
+    double estimate = 0;
+    double squares = 0;
+    double variance = 0;
     double covered = 0;
-    for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
-        const ppr_account *account = &belief->accounts[a];
-        if (account->weight == 0) {
+    for (size_t width = 0; width < PPR_WIDTHS; width++) {
+        const ppr_gaussian *all = &belief->merged[width];
+        if (all->weight == 0) {
             continue;
         }
-        const double own = c->own + widths[stories[a].width] * c->variance;
+        const double own = c->own + widths[width] * c->variance;
         const double gain = count > 0 ? own / (own + noise / count) : 0;
-        const double shared = ppr_dot(loadings, account->mean, rank);
-        estimate += account->weight * (shared + gain * (mean - c->mean - shared));
-        /* Variances cost most of the time, and those of unlikely accounts hardly count. */
-        if (account->weight > 0.05) {
-            double variance = 0;
+        const double shared = ppr_dot(loadings, all->mean, rank);
+        const double shift = shared + gain * (mean - c->mean - shared);
+        estimate += all->weight * shift;
+        squares += all->weight * shift * shift;
+        /* Variances take most of the time, and an unlikely width's hardly counts. */
+        if (all->weight > 0.1) {
+            double half = 0;
             for (size_t r = 0; r < rank; r++) {
-                const double *row = &account->covariance[r * rank];
-                variance += loadings[r] * (2 * ppr_dot(row, loadings, r) + row[r] * loadings[r]);
+                const double *row = &all->covariance[r * rank];
+                half += loadings[r] * (ppr_dot(row, loadings, r) + row[r] * loadings[r] / 2);
             }
-            variance = (1 - gain) * (own + (1 - gain) * ppr_at_least(variance, 0));
-            deviation += account->weight * sqrt(variance);
-            covered += account->weight;
+            variance += all->weight * (1 - gain) * (own + (1 - gain) * 2 * half);
+            covered += all->weight;
         }
     }
-    return (ppr_estimate){estimate, ppr_optimism(ppr_square(deviation / covered), noise, future)};
+    variance = variance / covered + (squares - estimate * estimate);
+    return (ppr_estimate){c->mean + estimate, ppr_optimism(variance, noise, future)};
 }

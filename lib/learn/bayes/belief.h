@@ -26,11 +26,18 @@ typedef struct ppr_account {
     uint32_t count;
     double *centres;
     double *log_chance; /* For each centre. */
-    double *deviation;  /* About a centre, for each term and factor. */
-    double weight;      /* This and the rest are the posterior. */
-    double *mean;
+    double *root; /* Row r is column r of the Cholesky factor of the covariance about a centre. */
+    bool diagonal;
+    double *mean; /* These two are the posterior's. */
     double *covariance;
 } ppr_account;
+
+/* Only the lower triangle of a covariance is filled in. */
+typedef struct ppr_gaussian {
+    double weight;
+    double *mean;
+    double *covariance;
+} ppr_gaussian;
 
 typedef struct ppr_trust {
     double features;
@@ -43,6 +50,7 @@ typedef struct ppr_posterior {
     ppr_trust *trust;
     ppr_evidence evidence[PPR_WIDTHS];
     ppr_account accounts[PPR_ACCOUNTS];
+    ppr_gaussian merged[PPR_WIDTHS];
     double *factor;
     double *means;
 } ppr_posterior;

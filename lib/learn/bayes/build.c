@@ -111,7 +111,7 @@ static ppr_status build_kind(ppr_pool *scratch, const ppr_agent *agent, ppr_task
         TRY(ppr_layout_bind(agent, &layout));
     }
     if (sheet.sources > 0) {
-        TRY(fit_prior(&fit, kind == MODELS && layout.keying == PPR_BY_PAIR));
+        TRY(fit_prior(&fit, kind == MODELS));
     }
     if (sheet.sources > 0 && kind != VOTES) {
         /* Advantages show the size of rewards, until models show it better. */

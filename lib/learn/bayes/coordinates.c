@@ -24,13 +24,14 @@ typedef struct analysis {
 typedef struct share {
     double value;
     double error;
+    double null_error; /* If the true share is 0. */
 } share;
 
 /* What the logged cells of one kind have in common. */
 typedef struct kinship {
     double noise;
-    double share;
-    double share_error;
+    double steadying; /* A cell's noise is drawn towards that as by this many observations. */
+    share usual;
     double scatter; /* The variance of the true shares. */
 } kinship;
 
@@ -73,79 +74,93 @@ static double noise_part(const analysis *a) {
                : 1;
 }
 
-static share share_of(const analysis *a) {
-    if (a->sources < 2 || a->freedom == 0 || scatter_of(a) + a->within == 0) {
-        return (share){0, INFINITY};
+static double noise_of(const analysis *a, const kinship *all) {
+    const double freedom = a->freedom + all->steadying;
+    return freedom > 0 ? (a->within + all->steadying * all->noise) / freedom : scatter_of(a);
+}
+
+static share share_of(const analysis *a, const kinship *all) {
+    const double freedom = a->freedom + all->steadying;
+    const double noise = noise_of(a, all);
+    if (a->noise_weight == 0 || a->sources < 2 || freedom == 0 || scatter_of(a) + noise == 0) {
+        return (share){0, INFINITY, INFINITY};
     }
-    const double noise = a->within / a->freedom;
     const double part = noise_part(a);
     const double between = scatter_of(a) - part * noise;
     const double value = ppr_within(between / ppr_at_least(between + noise, 1e-300), -1, 1);
     const double real = ppr_at_least(value, 0);
-    const double error = 2 * ppr_square(real + part * (1 - real)) / (a->sources - 1) +
-                         2 * ppr_square(real + part * (1 - real)) / a->freedom;
-    return (share){value, error * ppr_at_least(ppr_square(1 - real), 1 / (1 + a->freedom))};
+    const double chance = 2 / (a->sources - 1) + 2 / freedom;
+    const double left = ppr_at_least(1 - real, 1 / (1 + freedom));
+    return (share){value, chance * ppr_square((real + part * (1 - real)) * left),
+                   chance * part * part};
 }
 
-static kinship find_kinship(const analysis *cells, size_t count) {
-    double within = 0;
-    double freedom = 0;
-    double between = 0;
-    double groups = 0;
-    double sum = 0;
-    double weight = 0;
+/* Weights that came from the estimates would favour the low ones. */
+static double say_of(const analysis *a, const kinship *all) {
+    return isinf(share_of(a, all).error) ? 0 : 1 / (1e-2 + 1 / (a->freedom + 0.1));
+}
+
+static kinship find_kinship(const analysis *cells, size_t count, ppr_cell_kind kind) {
+    analysis sum = {};
     for (const analysis *a = cells; a < cells + count; a++) {
         if (a->noise_weight > 0) {
-            within += a->within;
-            freedom += a->freedom;
-            between += scatter_of(a) * (a->sources - 1);
-            groups += a->sources - 1;
-            /* Weights that came from the estimates would favour the low ones. */
-            const double precision = 1 / (1e-3 + 1 / (a->freedom + 1e-9));
-            const share own = share_of(a);
-            sum += isinf(own.error) ? 0 : precision * own.value;
-            weight += isinf(own.error) ? 0 : precision;
+            sum.within += a->within;
+            sum.freedom += a->freedom;
+            sum.between += scatter_of(a) * (a->sources - 1);
+            sum.sources += a->sources - 1;
         }
     }
-    if (freedom > 0 && within == 0) {
-        return (kinship){.share = 1};
+    if (sum.freedom > 0 && sum.within == 0) {
+        return (kinship){.usual = {1}};
     }
-    /* With no repeats, nothing tells differences from noise. */
-    kinship all = {.noise = freedom > 0 ? within / freedom : between / ppr_at_least(groups, 1),
-                   .share = weight > 0 ? ppr_at_least(sum / weight, 0) : 0.1};
+    /* The noise of a chance depends on its size too much to be pooled. */
+    kinship all = {.steadying = kind == PPR_CELL_AMOUNT ? 4 : 0};
+    if (sum.freedom == 0) {
+        /* With no repeats, nothing tells differences from noise. */
+        all.noise = sum.between / ppr_at_least(sum.sources, 1);
+        all.usual = (share){0.1, INFINITY, INFINITY};
+        return all;
+    }
+    all.noise = sum.within / sum.freedom;
+    for (const analysis *a = cells; a < cells + count; a++) {
+        sum.weight += say_of(a, &all);
+        all.usual.value += say_of(a, &all) * share_of(a, &all).value;
+    }
+    all.usual.value = sum.weight > 0 ? ppr_at_least(all.usual.value / sum.weight, 0) : 0.1;
     double excess = 0;
     double excess_error = 0;
-    for (const analysis *a = cells; weight > 0 && a < cells + count; a++) {
-        const share own = a->noise_weight > 0 ? share_of(a) : (share){0, INFINITY};
-        if (!isinf(own.error)) {
-            const double part = 1 / (1e-3 + 1 / a->freedom) / weight;
-            const double beyond = ppr_square(own.value - all.share) - own.error;
-            all.share_error += part * part * own.error;
+    for (const analysis *a = cells; a < cells + count; a++) {
+        if (say_of(a, &all) > 0) {
+            const share own = share_of(a, &all);
+            const double part = say_of(a, &all) / sum.weight;
+            const double beyond = ppr_square(own.value - all.usual.value) - own.error;
+            all.usual.error += part * part * own.error;
+            all.usual.null_error += part * part * own.null_error;
             excess += part * beyond;
             excess_error += ppr_square(part * beyond);
         }
     }
-    all.scatter = ppr_at_least(excess - sqrt(excess_error), 0) + all.share_error;
+    all.scatter = ppr_at_least(excess - sqrt(excess_error), 0) + all.usual.error;
     return all;
 }
 
+static bool is_clear(share found, double errors) {
+    return found.value > errors * sqrt(found.null_error);
+}
+
 /* Empirical Bayes: a logged cell's share is drawn towards that of its kind. */
-static ppr_coordinate describe(const analysis *a, kinship all, ppr_cell_kind kind) {
-    if (a->noise_weight == 0 || (all.noise == 0 && all.share == 1)) {
+static ppr_coordinate describe(const analysis *a, const kinship *all, ppr_cell_kind kind) {
+    if (a->noise_weight == 0 || (all->noise == 0 && all->usual.value == 1)) {
         return (ppr_coordinate){.mean = a->mean, .variance = scatter_of(a)};
     }
-    const share own = share_of(a);
-    const double pull = all.scatter > 0 ? all.scatter / (all.scatter + own.error) : 0;
-    double real = ppr_within(all.share + pull * (own.value - all.share), 0, 1);
-    const double noise = a->freedom > 0 ? a->within / a->freedom : scatter_of(a);
-    double total = ppr_at_least(scatter_of(a) - noise_part(a) * noise, 0) + noise;
+    const share own = share_of(a, all);
+    const double pull = all->scatter > 0 ? all->scatter / (all->scatter + own.error) : 0;
+    double real = ppr_within(all->usual.value + pull * (own.value - all->usual.value), 0, 1);
+    const double noise = noise_of(a, all);
+    const double total = ppr_at_least(scatter_of(a) - noise_part(a) * noise, 0) + noise;
     if (kind == PPR_CELL_AMOUNT) {
-        constexpr double STEADYING = 4;
-        const double seen = a->freedom + a->sources - 1;
-        total = (seen * total + STEADYING * all.noise) / (seen + STEADYING);
         real = ppr_at_least(real, 0.003); /* Its mean is in doubt, if nothing else. */
-    } else if (real < 0.01 || (ppr_square(all.share) < 16 * all.share_error &&
-                               !(own.value > 5 * sqrt(own.error)))) {
+    } else if (real < 0.01 || !(is_clear(all->usual, 4) || is_clear(own, 6))) {
         real = 0; /* There are many chances, and their noise would drown the factors. */
     }
     return (ppr_coordinate){.mean = a->mean, .variance = real * total, .noise = (1 - real) * total};
@@ -162,11 +177,11 @@ static ppr_status read_source(const ppr_fit *fit, uint32_t source, ppr_reading *
 static ppr_status assign(ppr_fit *fit, const analysis *cells, size_t first, size_t end,
                          ppr_cell_kind kind, size_t **example) {
     ppr_prior *prior = &fit->prior;
-    const kinship all = find_kinship(cells + first, end - first);
+    const kinship all = find_kinship(cells + first, end - first, kind);
     ppr_map known = {};
     for (size_t cell = first; cell < end; cell++) {
         const analysis *a = &cells[cell];
-        const ppr_coordinate found = a->sources > 0 ? describe(a, all, kind) : (ppr_coordinate){};
+        const ppr_coordinate found = a->sources > 0 ? describe(a, &all, kind) : (ppr_coordinate){};
         prior->cell_mean[cell] = a->sources > 0 ? a->mean : NAN;
         prior->cell_coordinate[cell] = PPR_NONE;
         if (!(found.variance > 1e-280)) {

@@ -6,12 +6,25 @@
 #include <math.h>
 #include <string.h>
 
+/* What the features explain all but exactly is left small by standardising. */
+static double unit_of(const ppr_coordinate *c) {
+    return c->own + 0.01 * c->variance;
+}
+
+/* The energy of the noise in a coordinate's standardised residuals. */
+static double noise_in(const ppr_fit *fit, size_t j) {
+    const double *error = &fit->error[j * fit->prior.sources];
+    double sum = 0;
+    for (size_t i = 0; i < fit->prior.sources; i++) {
+        sum += isinf(error[i]) ? 0 : error[i] / (unit_of(&fit->prior.coordinate[j]) + error[i]);
+    }
+    return sum;
+}
+
 /* Scales a coordinate's residuals to variance 1, and returns the mean scale. */
 static double standardise(const ppr_fit *fit, size_t j, double *row) {
     const size_t sources = fit->prior.sources;
-    const ppr_coordinate *c = &fit->prior.coordinate[j];
-    /* What the features explain all but exactly is left small. */
-    const double own = c->own + 0.01 * c->variance;
+    const double own = unit_of(&fit->prior.coordinate[j]);
     double mean = 0;
     for (size_t i = 0; i < sources; i++) {
         const double scale = 1 / sqrt(own + fit->error[j * sources + i]);
@@ -35,18 +48,38 @@ ppr_status ppr_fit_axes(const ppr_fit *fit, size_t count, double **axes) {
     return PPR_OK;
 }
 
-/* Keeps the components above the Marchenko-Pastur edge of the rest, and finds the share of each
- * one's `energy` that a new task will show (Donoho, Gavish and Johnstone's Frobenius shrinker). */
-static uint32_t shrink(const double *energy, uint32_t count, double total, double sources,
-                       double coordinates, double *kept) {
+/* Sums over the standardised residuals. */
+typedef struct spectrum {
+    double energy[PPR_MOST_FACTORS]; /* Along each axis. */
+    double total;
+    double noise;         /* What sampling noise is known to add to that. */
+    double noise_squared; /* Coordinate by coordinate. */
+} spectrum;
+
+/* The energy of the greatest component of pure noise (Marchenko and Pastur). */
+static double edge(double level, double rows, double columns) {
+    return level * ppr_square(sqrt(rows) + sqrt(columns));
+}
+
+/* Keeps the components that stand out from the rest, and finds the share of each one's energy that
+ * a new task will show (Donoho, Gavish and Johnstone's Frobenius shrinker). */
+static uint32_t shrink(const spectrum *s, uint32_t count, double sources, double coordinates,
+                       double *kept) {
+    const double *energy = s->energy;
+    double least = 0.003 * (s->total - s->noise); /* Smaller ones are not worth their time. */
+    if (s->noise_squared > 0) {
+        const double each = s->noise_squared / s->noise;
+        least = ppr_at_least(0.9 * edge(each / sources, sources, s->noise / each), least);
+    }
     uint32_t factors = 0;
     double bulk = 0;
-    for (uint32_t k = 0; k < count; k++) {
-        total -= energy[k];
+    double rest = s->total;
+    for (uint32_t k = 0; k < count && energy[k] > least; k++) {
+        rest -= energy[k];
         const double rows = ppr_at_least(sources - 2 - k, 0.5);
         const double columns = ppr_at_least(coordinates - 1 - k, 0.5);
-        const double level = ppr_at_least(total / rows / columns, 1e-4);
-        if (energy[k] > level * ppr_square(sqrt(rows) + sqrt(columns))) {
+        const double level = ppr_at_least(rest / rows / columns, 1e-4);
+        if (energy[k] > edge(level, rows, columns)) {
             factors = k + 1;
             bulk = level;
         }
@@ -89,7 +122,11 @@ static void load(const ppr_fit *fit, size_t j, const double *projection, const d
     for (size_t k = 0; k < prior->factors; k++) {
         loadings[k] = projection[k] * sqrt(kept[k]);
     }
+    /* The loadings of a coordinate that few logs saw are mostly noise, and too large. */
     const double shared = ppr_dot(loadings, loadings, prior->factors);
+    for (size_t k = 0; shared > c->own && k < prior->factors; k++) {
+        loadings[k] *= sqrt(c->own / shared);
+    }
     /* Few sources always seem to lie in few dimensions. */
     const double least = c->own * (prior->factors + 1) / (2.0 * prior->sources + 1) / 4;
     c->own = ppr_at_least(c->own - shared, least) + fit->doubt[j];
@@ -106,19 +143,21 @@ ppr_status ppr_fit_factors(ppr_fit *fit) {
     double *projections = NEW(fit->pool, double, (size_t)prior->coordinates *count);
     prior->likeness = NEW(fit->pool, ppr_likeness, 1);
     TRY(ppr_pool_check(fit->pool));
-    double energy[PPR_MOST_FACTORS] = {};
-    double total = 0;
+    spectrum found = {};
     for (size_t j = 0; j < prior->coordinates; j++) {
         const double scale = standardise(fit, j, row) * sqrt((double)sources);
-        total += ppr_dot(row, row, sources);
+        const double noise = noise_in(fit, j);
+        found.total += ppr_dot(row, row, sources);
+        found.noise += noise;
+        found.noise_squared += noise * noise;
         for (size_t k = 0; k < count; k++) {
             const double along = ppr_dot(row, &axes[k * sources], sources);
-            energy[k] += along * along;
+            found.energy[k] += along * along;
             projections[j * count + k] = along / scale;
         }
     }
     double kept[PPR_MOST_FACTORS] = {};
-    prior->factors = shrink(energy, count, total, (double)sources, prior->coordinates, kept);
+    prior->factors = shrink(&found, count, (double)sources, prior->coordinates, kept);
     prior->loadings = NEW(fit->pool, double, (size_t)prior->coordinates *ppr_prior_rank(prior));
     TRY(ppr_pool_check(fit->pool));
     for (size_t j = 0; j < prior->coordinates; j++) {
@@ -126,7 +165,7 @@ ppr_status ppr_fit_factors(ppr_fit *fit) {
     }
     for (size_t k = 0; k < prior->factors; k++) {
         /* A blur of one size in the coordinates, to be scaled by ppr_fit_likeness(). */
-        prior->likeness->variance[k] = energy[0] / ppr_at_least(energy[k], 1e-300);
+        prior->likeness->variance[k] = found.energy[0] / ppr_at_least(found.energy[k], 1e-300);
     }
     return pick_donors(fit, axes);
 }

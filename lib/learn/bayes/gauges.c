@@ -22,7 +22,7 @@ static size_t main_cell(const ppr_agent *agent, const ppr_pair_counts *counts) {
     const size_t pair = ppr_pair_of(agent, counts);
     const ppr_arrival *last = ppr_arrival_at(agent, counts->arrival);
     size_t cell = SIZE_MAX;
-    if (library->models.sources > 0 && library->layout.keying == PPR_BY_PAIR) {
+    if (library->models.sources > 0 && ppr_by_pair(&library->layout, pair)) {
         cell = pair;
     } else if (library->models.sources > 0 && last != nullptr) {
         const uint32_t next = ppr_table_state(last->next, agent->states);
@@ -40,7 +40,7 @@ static void add_pair(const ppr_agent *agent, const ppr_pair_counts *counts, doub
     const double count = (double)counts->rewards;
     double squares = counts->squares;
     double freedom = count - 1;
-    if (library->layout.keying != PPR_BY_PAIR) {
+    if (!ppr_by_pair(&library->layout, ppr_pair_of(agent, counts))) {
         const ppr_noise_seen seen = ppr_row_noise(agent->experience, counts);
         freedom = seen.freedom;
         squares = seen.variance * freedom;
@@ -68,12 +68,14 @@ static double find_prize(const ppr_agent *agent) {
     const ppr_bayes_library *library = agent->shared;
     const ppr_rewards *sources = library->rewards;
     double prize = 0;
+    bool scattered = false;
     for (uint32_t i = 0; i < agent->experience->pair_count; i++) {
         const ppr_pair_counts *counts = &agent->experience->pairs[i];
         if (counts->mean != 0 || counts->squares != 0) {
             const double own =
                 counts->mean + counts->squares / (double)counts->rewards / counts->mean;
             prize = prize != 0 ? prize : own;
+            scattered = scattered || counts->squares > 0;
             if (!(fabs(own - prize) <= 1e-9 * prize)) {
                 return 0;
             }
@@ -81,7 +83,7 @@ static double find_prize(const ppr_agent *agent) {
     }
     prize = prize != 0 ? prize : 1;
     const bool allowed = sources->least >= 0 && sources->most <= prize * (1 + 1e-9);
-    return library->models.sources > 0 && allowed ? prize : 0;
+    return library->models.sources > 0 && allowed && (scattered || prize == 1) ? prize : 0;
 }
 
 /* The squared distances of a pair's returns, reward plus successor's value, from their mean. */
@@ -149,29 +151,36 @@ void ppr_gauge(const ppr_agent *agent) {
 
     /* With no end in sight, as much time is thought to remain as has passed, and a month more. */
     const double episodes = ppr_at_least((double)agent->episode, g->steps / 100);
-    g->future = 30 + episodes;
+    const double known = ppr_within(experience->pair_count, 1, agent->states);
+    g->future = (30 + episodes) * ppr_at_least(g->steps / ppr_at_least(episodes, 1) / known, 1);
     const double coverage = g->steps / (double)ppr_domain_pairs(agent->domain);
     g->doubt = ppr_at_most(episodes, 20 * coverage) / 200;
+    g->wariness = ppr_square(g->doubt) / (1 + ppr_square(g->doubt));
     g->confidence = 0.7 * sqrt(log1p(g->doubt));
 }
 
-/* The variance of a prize that comes with this mean, less the part that is between tasks. */
-static double prize_noise(double prize, double mean, double variance) {
-    mean = ppr_within(mean, 0, prize);
-    return ppr_at_least(mean * (prize - mean) - variance, 0.05 * variance);
+/* The variance of one draw of a prize, for a coordinate that has had `count` draws with this sum.
+ * It is that of the beta distribution which has the coordinate's mean and variance. */
+static double prize_noise(double prize, const ppr_coordinate *c, double count, double sum) {
+    const double mean = ppr_within(c->mean, 0, prize);
+    const double whole = mean * (prize - mean);
+    const double between = c->variance < whole ? c->variance / whole : 1;
+    const double weight = count * between / (1 + (count - 1) * between + 1e-9);
+    const double now = mean + weight * (sum / ppr_at_least(count, 1) - mean);
+    return ppr_at_least(now * (prize - now) * (1 - between), 0.05 * c->variance);
 }
 
-double ppr_coordinate_noise(const ppr_mind *mind, size_t j) {
+double ppr_coordinate_noise(const ppr_mind *mind, size_t j, double count, double sum) {
     const ppr_coordinate *c = &mind->library->models.coordinate[j];
     const ppr_gauges *g = mind->gauges;
     switch (mind->library->models.kind[j]) {
     case PPR_CELL_END:
-        return prize_noise(1, c->mean, c->variance);
+        return prize_noise(1, c, 0, 0);
     case PPR_CELL_MOVE:
         /* A multinomial's counts are independent Poisson ones, given their sum. */
-        return prize_noise(1, c->mean, c->variance) / ppr_at_least(1 - c->mean, 0.01);
+        return prize_noise(1, c, 0, 0) / ppr_at_least(1 - c->mean, 0.01);
     default:
-        return g->prize > 0   ? prize_noise(g->prize, c->mean, c->variance)
+        return g->prize > 0   ? prize_noise(g->prize, c, count, sum)
                : c->noise > 0 ? c->noise * g->noise_ratio
                               : g->noise;
     }
@@ -181,8 +190,11 @@ double ppr_cell_noise(const ppr_mind *mind, size_t cell) {
     const ppr_prior *models = &mind->library->models;
     const ppr_gauges *g = mind->gauges;
     if (cell != SIZE_MAX && models->cell_coordinate[cell] != PPR_NONE) {
-        return ppr_coordinate_noise(mind, models->cell_coordinate[cell]);
+        return ppr_coordinate_noise(mind, models->cell_coordinate[cell], 0, 0);
     }
     const bool prized = g->prize > 0 && cell != SIZE_MAX;
-    return prized ? prize_noise(g->prize, models->cell_mean[cell], 0) + 1e-3 * g->spread : g->noise;
+    return prized
+               ? prize_noise(g->prize, &(ppr_coordinate){.mean = models->cell_mean[cell]}, 0, 0) +
+                     1e-3 * g->spread
+               : g->noise;
 }

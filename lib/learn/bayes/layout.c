@@ -227,7 +227,7 @@ static ppr_status read_source(const void *user, ppr_tasks *tasks, uint32_t task,
     for (uint32_t i = 0; i < ppr_experience_count(from.log); i++) {
         const ppr_pair_counts *counts = &from.log->pairs[i];
         const size_t pair = (size_t)counts->state * r.agent->actions + counts->action;
-        if (r.layout->keying == PPR_BY_PAIR) {
+        if (ppr_by_pair(r.layout, pair)) {
             readings[pair] = (ppr_reading){counts->mean, (double)counts->rewards, counts->squares};
             continue;
         }
@@ -257,10 +257,11 @@ ppr_noise_seen ppr_row_noise(const ppr_experience *experience, const ppr_pair_co
 }
 
 static void place_cells(const ppr_agent *agent, ppr_layout *layout) {
-    const size_t rewards[] = {[PPR_BY_PAIR] = ppr_domain_pairs(agent->domain),
+    const size_t rewards[] = {[PPR_BY_PAIR] = 0,
                               [PPR_BY_ARRIVAL] = 2 * (agent->states + (size_t)1),
                               [PPR_BY_ROW] = 2 * (size_t)layout->rows};
-    layout->first_move = rewards[layout->keying];
+    layout->first_keyed = ppr_domain_pairs(agent->domain);
+    layout->first_move = layout->first_keyed + rewards[layout->keying];
     layout->first_end = layout->first_move + layout->rows;
     layout->cells = layout->first_end + agent->states + 1;
 }

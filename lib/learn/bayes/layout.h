@@ -13,14 +13,16 @@ typedef enum ppr_keying : uint32_t {
     PPR_KEYINGS
 } ppr_keying;
 
-/* The successors that any model or log has, as rows in the order of a ppr_table. The cells are the
- * rewards, then each row's chance, then each state's chance of ending the episode. */
+/* The successors that any model or log has, as rows in the order of a ppr_table. The cells are each
+ * pair's reward, then rewards by successor unless the keying is by pair, then each row's chance,
+ * then each state's chance of ending the episode. */
 typedef struct ppr_layout {
     uint32_t *first; /* Null if there are no such sources. */
     uint32_t *next;
     double *support; /* For each pair: how many logged steps its chances rest on. */
     uint32_t rows;
     uint32_t keying;
+    size_t first_keyed;
     size_t first_move;
     size_t first_end;
     size_t cells;
@@ -85,14 +87,19 @@ static inline uint32_t ppr_layout_row(const ppr_layout *layout, size_t pair, uin
     return PPR_NONE;
 }
 
+/* A pair that no source was seen to leave has its own reward, whatever the keying. */
+static inline bool ppr_by_pair(const ppr_layout *layout, size_t pair) {
+    return layout->keying == PPR_BY_PAIR || layout->first[pair] == layout->first[pair + 1];
+}
+
 /* The cell of a step's reward, or SIZE_MAX if it has none. `row` may be PPR_NONE. */
 static inline size_t ppr_reward_cell(const ppr_layout *layout, size_t pair, uint32_t row,
                                      uint32_t next, bool ends) {
-    if (layout->keying == PPR_BY_PAIR) {
+    if (ppr_by_pair(layout, pair)) {
         return pair;
     }
     const uint32_t key = layout->keying == PPR_BY_ROW ? row : next;
-    return key != PPR_NONE ? 2 * (size_t)key + ends : SIZE_MAX;
+    return key != PPR_NONE ? layout->first_keyed + 2 * (size_t)key + ends : SIZE_MAX;
 }
 
 /* As in a ppr_table, the number of states stands for PPR_END. */

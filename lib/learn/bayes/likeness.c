@@ -1,16 +1,71 @@
-/* Whether tasks come in types: leave-one-out likelihood of each donor's factors under a kernel
- * density of the others', against the Gaussian that they all share. */
+/* Whether the factors' spread depends on the features, and whether tasks come in types. Both are
+ * settled by how well each donor's factors are predicted from the other donors'. */
 #include "learn/bayes/fit.h"
 #include "learn/bayes/matrix.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct study {
     const ppr_prior *prior;
     double *distance; /* Between each two donors' features. */
     double *ratio;    /* For each two: the kernel's density over the Gaussian's. */
-    double *near;     /* For each two: the weight that their features give. */
+    double *near;     /* For each donor: its weight in predicting the one at hand. */
+    double *local;    /* For each donor: the log of the local Gaussian's density over that. */
+    double *root;
 } study;
+
+static const double sharpnesses[] = {0, 1, 4, 16};
+constexpr size_t SHARPNESSES = sizeof sharpnesses / sizeof *sharpnesses;
+
+/* The best of several tries gains about this much log likelihood by chance. */
+constexpr double LUCK = 4;
+
+static double find_near(const study *s, size_t donor, double sharpness) {
+    const size_t donors = s->prior->donors;
+    double total = 1e-300;
+    for (size_t other = 0; other < donors; other++) {
+        const double distance = ppr_at_most(sharpness * s->distance[donor * donors + other], 200);
+        s->near[other] = other != donor ? exp(-distance) : 0;
+        total += s->near[other];
+    }
+    return total;
+}
+
+static double try_local(const study *s, double locality, double steadying, double *gains) {
+    const ppr_prior *prior = s->prior;
+    const size_t count = prior->factors;
+    double total = 0;
+    for (size_t i = 0; i < prior->donors; i++) {
+        double own[PPR_MOST_FACTORS];
+        memcpy(own, &prior->donor_factors[i * count], count * sizeof *own);
+        find_near(s, i, locality);
+        gains[i] =
+            ppr_dot(own, own, count) / 2 - ppr_prior_local_root(prior, s->near, steadying, s->root);
+        ppr_solve_lower(s->root, count, own);
+        gains[i] -= ppr_dot(own, own, count) / 2;
+        total += gains[i];
+    }
+    return total;
+}
+
+static void fit_locality(const study *s) {
+    static const double steadyings[] = {0.1, 1, 6, 30};
+    ppr_likeness *like = s->prior->likeness;
+    double best = LUCK;
+    for (size_t i = 1; s->prior->terms > 0 && i < SHARPNESSES; i++) {
+        for (size_t k = 0; k < sizeof steadyings / sizeof *steadyings; k++) {
+            double gains[PPR_MOST_DONORS];
+            const double gain = try_local(s, sharpnesses[i], steadyings[k], gains);
+            if (gain > best && 1 > 0) {
+                best = gain;
+                like->locality = sharpnesses[i];
+                like->steadying = steadyings[k];
+                memcpy(s->local, gains, s->prior->donors * sizeof *gains);
+            }
+        }
+    }
+}
 
 static void compare(const study *s, const double *variance) {
     const ppr_prior *prior = s->prior;
@@ -41,13 +96,9 @@ static double mix(const study *s, double sharpness, double *share) {
     const size_t donors = s->prior->donors;
     double ratios[PPR_MOST_DONORS];
     for (size_t i = 0; i < donors; i++) {
-        double total = 1e-300;
-        for (size_t other = 0; other < donors; other++) {
-            const double distance = ppr_at_most(sharpness * s->distance[i * donors + other], 200);
-            s->near[other] = other != i ? exp(-distance) : 0;
-            total += s->near[other];
-        }
-        ratios[i] = ppr_dot(s->near, &s->ratio[i * donors], donors) / total;
+        const double total = find_near(s, i, sharpness);
+        ratios[i] = ppr_dot(s->near, &s->ratio[i * donors], donors) / total *
+                    exp(ppr_within(-s->local[i], -200, 200));
     }
     *share = 0.5;
     double gain = 0;
@@ -67,8 +118,12 @@ static double mix(const study *s, double sharpness, double *share) {
 ppr_status ppr_fit_likeness(ppr_fit *fit) {
     const ppr_prior *prior = &fit->prior;
     const size_t donors = prior->donors;
-    const study s = {prior, NEW(fit->pool, double, donors *donors),
-                     NEW(fit->pool, double, donors *donors), NEW(fit->pool, double, donors)};
+    const study s = {prior,
+                     NEW(fit->pool, double, donors *donors),
+                     NEW(fit->pool, double, donors *donors),
+                     NEW(fit->pool, double, donors),
+                     NEW(fit->pool, double, donors),
+                     NEW(fit->pool, double, (size_t)prior->factors * prior->factors)};
     double *terms = NEW(fit->pool, double, donors * prior->terms);
     TRY(ppr_pool_check(fit->pool));
     for (size_t i = 0; i < donors; i++) {
@@ -79,19 +134,19 @@ ppr_status ppr_fit_likeness(ppr_fit *fit) {
         }
     }
     static const double blurs[] = {0.001, 0.004, 0.015, 0.05, 0.15, 0.4};
-    static const double sharpnesses[] = {0, 1, 4, 16};
+    fit_locality(&s);
     const ppr_likeness shape = *prior->likeness;
-    double best = 4; /* The best of this many tries gains about that much by chance. */
+    double best = LUCK;
     for (size_t b = 0; prior->factors > 0 && b < sizeof blurs / sizeof *blurs; b++) {
-        ppr_likeness tried = {};
+        ppr_likeness tried = shape;
         for (size_t k = 0; k < prior->factors; k++) {
             tried.variance[k] = ppr_within(blurs[b] * shape.variance[k], blurs[0], 1);
         }
         compare(&s, tried.variance);
-        for (size_t i = 0; i < sizeof sharpnesses / sizeof *sharpnesses; i++) {
+        for (size_t i = 0; i < SHARPNESSES; i++) {
             tried.sharpness = sharpnesses[i];
             const double gain = mix(&s, tried.sharpness, &tried.share);
-            if (gain > best) {
+            if (gain > best && tried.share > 0.25) {
                 best = gain;
                 *prior->likeness = tried;
             }

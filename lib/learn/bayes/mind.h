@@ -35,9 +35,11 @@ typedef struct ppr_gauges {
     double level_misfit;    /* Likewise, of states' values. */
     double future;          /* How many episodes are thought to remain. */
     double doubt;           /* Grows with time, until everything gets checked. */
+    double wariness;        /* The same, from 0 to 1. */
     double confidence;      /* How many standard errors a pair is then given. */
     double discount;        /* The one planned with. */
     ppr_estimate elsewhere; /* The value of a state of which nothing is known. */
+    ppr_estimate offset;    /* What a state is usually worth beyond the sources' value. */
     ppr_tallies tallies;
     /* Since it last thought: */
     double new_steps;
@@ -89,7 +91,7 @@ typedef struct ppr_mind {
     double *chance;
     uint32_t rows;
     uint32_t *order;
-    uint32_t *rank;
+    uint32_t *marks;      /* For each state. */
     ppr_pair_view *views; /* For each action, as are the next two. */
     ppr_worth *q;
     double *scores;
@@ -120,8 +122,9 @@ static inline const ppr_arrival *ppr_arrival_at(const ppr_agent *agent, uint32_t
 /* Measures the rewards' scale and noise. */
 void ppr_gauge(const ppr_agent *agent);
 
-/* The variance of one observation of a coordinate of the models, and of one reward in a cell. */
-double ppr_coordinate_noise(const ppr_mind *mind, size_t j);
+/* The variance of one observation of a coordinate of the models, after `count` with this sum; and
+ * that of one reward in a cell. */
+double ppr_coordinate_noise(const ppr_mind *mind, size_t j, double count, double sum);
 double ppr_cell_noise(const ppr_mind *mind, size_t cell);
 
 /* The variance of one step's return from a pair that was tried. */
@@ -141,6 +144,9 @@ void ppr_view_pair(const ppr_agent *agent, uint32_t state, uint32_t action, ppr_
 double ppr_news(const ppr_agent *agent, const ppr_transition *step);
 
 /* state.c */
+
+/* A state's value by the sources' Q-values, or NaN. */
+double ppr_sources_value(const ppr_agent *agent, uint32_t state);
 
 /* Appends a state's rows, and fills in its views and pair models. `tallies` may be null. Returns
  * whether anything is known of the size of its values. */

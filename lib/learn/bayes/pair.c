@@ -119,7 +119,7 @@ static ppr_estimate add_foreseen(const ppr_agent *agent, size_t pair, double tot
         }
         add_row(mind, next, share * chance * (1 - end.mean));
         const double if_ending = off.mean - on.mean - ahead;
-        view->bonus += share * chance * end.bonus * ppr_at_least(if_ending, 0);
+        view->bonus += share * chance * 0.3 * end.bonus * ppr_at_least(if_ending, 0);
         const double worth = on.mean + ahead + end.mean * if_ending;
         origin = row == layout->first[pair] ? worth : origin;
         mean += chance * (worth - origin);
@@ -129,7 +129,7 @@ static ppr_estimate add_foreseen(const ppr_agent *agent, size_t pair, double tot
     }
     if (moves[0] > 0) {
         view->bonus +=
-            share * sqrt(ppr_at_least(moves[2] - mean * (2 * moves[1] - mean * moves[0]), 0));
+            share * 2 * sqrt(ppr_at_least(moves[2] - mean * (2 * moves[1] - mean * moves[0]), 0));
     }
     return reward;
 }
@@ -162,7 +162,7 @@ static void weigh_reward(const ppr_agent *agent, ppr_estimate foreseen, double o
     double expected = foreseen.mean; /* Of the steps that were taken. */
     double noise = 0;
     ppr_noise_seen seen = {counts->squares / ppr_at_least(count - 1, 1), count - 1};
-    if (mind->library->layout.keying == PPR_BY_PAIR) {
+    if (ppr_by_pair(&mind->library->layout, pair)) {
         noise = ppr_cell_noise(mind, pair);
     } else {
         seen = ppr_row_noise(agent->experience, counts);
@@ -182,8 +182,8 @@ static void weigh_reward(const ppr_agent *agent, ppr_estimate foreseen, double o
     const double gain = g->spread / (g->spread + error);
     view->odd_reward =
         posterior(g->odd_rewards, (gain * gap * gap / error - log1p(g->spread / error)) / 2);
-    const double variance = g->spread * noise / (count * g->spread + noise);
-    view->reward += view->odd_reward * gap * (variance * count / noise);
+    const double variance = noise / (count + noise / g->spread);
+    view->reward += view->odd_reward * gap * (variance / noise * count);
     view->bonus +=
         ppr_square(view->odd_reward) * g->odd_rewards * ppr_optimism(variance, noise, g->future);
 }
@@ -211,7 +211,7 @@ static void view_covered(const ppr_agent *agent, size_t pair, ppr_pair_view *vie
     if (own > 0) {
         add_seen(agent, counts, own);
     }
-    reward = layout->keying == PPR_BY_PAIR ? reward_at(mind, pair) : reward;
+    reward = ppr_by_pair(layout, pair) ? reward_at(mind, pair) : reward;
     view->reward += reward.mean;
     view->bonus += reward.bonus;
     view->error = ppr_square(view->bonus) + g->odd_rewards * g->spread;
@@ -226,10 +226,8 @@ static void view_covered(const ppr_agent *agent, size_t pair, ppr_pair_view *vie
 }
 
 static bool is_covered(const ppr_bayes_library *library, size_t pair) {
-    const ppr_layout *layout = &library->layout;
     return library->models.sources > 0 &&
-           (layout->keying == PPR_BY_PAIR ? !isnan(library->models.cell_mean[pair])
-                                          : layout->first[pair] < layout->first[pair + 1]);
+           (!ppr_by_pair(&library->layout, pair) || !isnan(library->models.cell_mean[pair]));
 }
 
 void ppr_view_pair(const ppr_agent *agent, uint32_t state, uint32_t action, ppr_pair_view *view) {
@@ -257,9 +255,9 @@ constexpr double SHOCK = 100;
 
 static double news_of_cell(const ppr_mind *mind, size_t cell) {
     const uint32_t j = cell != SIZE_MAX ? mind->models.prior->cell_coordinate[cell] : PPR_NONE;
-    return j != PPR_NONE
-               ? log1p(ppr_square(mind->models.estimates[j].bonus) / ppr_coordinate_noise(mind, j))
-               : 0;
+    return j != PPR_NONE ? log1p(ppr_square(mind->models.estimates[j].bonus) /
+                                 ppr_coordinate_noise(mind, j, 0, 0))
+                         : 0;
 }
 
 double ppr_news(const ppr_agent *agent, const ppr_transition *step) {
@@ -274,14 +272,13 @@ double ppr_news(const ppr_agent *agent, const ppr_transition *step) {
     }
     double news = visits <= 2 && view->odd_reward > 0.5 ? SHOCK : 0;
     if (step->next_state == PPR_NONE) {
-        return news + (layout->keying == PPR_BY_PAIR ? news_of_cell(mind, pair) : 0);
+        return news + (ppr_by_pair(layout, pair) ? news_of_cell(mind, pair) : 0);
     }
     const bool ends = step->ending == PPR_TERMINAL;
     const uint32_t next = ppr_table_state(step->next_state, agent->states);
     const uint32_t row = ppr_layout_row(layout, pair, next);
     const double chance = chance_of(agent, pair, total_chance(mind, pair), next, ends);
-    news += visits <= 3 && chance * layout->support[pair] < 1e-3 * layout->support[pair] - 1 ? SHOCK
-                                                                                             : 0;
+    news += visits <= 3 && (1e-3 - chance) * layout->support[pair] > 1 ? SHOCK : 0;
     news += row != PPR_NONE ? news_of_cell(mind, layout->first_move + row) : 0;
     news += news_of_cell(mind, layout->first_end + next);
     return news + news_of_cell(mind, ppr_reward_cell(layout, pair, row, next, ends));

@@ -55,19 +55,51 @@ static bool order_states(const ppr_agent *agent) {
     const ppr_mind *mind = agent->own;
     const ppr_mdp mdp = {agent->states, agent->actions, agent->discount,
                          mind->first,   mind->next,     .probability = mind->chance};
-    ppr_replan_order(&mdp, mind->order, mind->rank);
+    ppr_replan_order(&mdp, mind->order, mind->marks);
     for (uint32_t i = 0; i < agent->states; i++) {
-        mind->rank[mind->order[i]] = i;
+        mind->marks[mind->order[i]] = i;
     }
     for (size_t state = 0; agent->discount > 0 && state < agent->states; state++) {
         for (uint32_t row = mind->first[state * agent->actions];
              row < mind->first[(state + 1) * agent->actions]; row++) {
-            if (mind->rank[mind->next[row]] >= mind->rank[state]) {
+            if (mind->marks[mind->next[row]] >= mind->marks[state]) {
                 return true;
             }
         }
     }
     return false;
+}
+
+/* The likeliest successor of the action that was just found best, or else the state itself. */
+static uint32_t lead_of(const ppr_mind *mind, uint32_t actions, uint32_t state, double hope) {
+    uint32_t action = 0;
+    while (action + 1 < actions && mind->q[action].hope != hope) {
+        action++;
+    }
+    const uint32_t *first = &mind->first[(size_t)state * actions + action];
+    double most = 0;
+    for (uint32_t row = first[0]; row < first[1]; row++) {
+        state = mind->chance[row] > most ? mind->next[row] : state;
+        most = ppr_at_least(mind->chance[row], most);
+    }
+    return state;
+}
+
+/* Orders the states so that each comes after its lead, and one sweep carries a change along the
+ * whole of a path. It uses up the leads. */
+static void follow_leads(uint32_t *lead, uint32_t states, uint32_t *order) {
+    uint32_t done = 0;
+    for (uint32_t root = 0; root < states; root++) {
+        uint32_t top = states;
+        for (uint32_t state = root; lead[state] != PPR_NONE;) {
+            order[--top] = state;
+            state = lead[state];
+            lead[order[top]] = PPR_NONE;
+        }
+        while (top < states) {
+            order[done++] = order[top++];
+        }
+    }
 }
 
 /* How far ahead to look at discount 1, where a loop would otherwise be worth any amount. It grows,
@@ -85,7 +117,7 @@ static void plan(const ppr_agent *agent, double effort) {
     g->discount = loops && agent->discount == 1 ? 1 - 1 / foresight(agent) : agent->discount;
     const double size = (double)ppr_domain_pairs(agent->domain) + mind->rows;
     const uint32_t most = loops ? (uint32_t)(effort * ppr_within(1e6 / size, 20, 200)) : 1;
-    const double tolerance = 1e-4 * sqrt(g->spread);
+    const double tolerance = 3e-4 * sqrt(g->spread);
     double change = INFINITY;
     for (uint32_t sweep = 0; sweep < most && change > tolerance; sweep++) {
         change = 0;
@@ -95,26 +127,33 @@ static void plan(const ppr_agent *agent, double effort) {
             change =
                 ppr_at_least(fabs(best.mean - worth->mean) + fabs(best.hope - worth->hope), change);
             *worth = best;
+            mind->marks[mind->order[i]] = lead_of(mind, agent->actions, mind->order[i], best.hope);
         }
+        follow_leads(mind->marks, agent->states, mind->order);
     }
 }
 
-/* A state of which nothing is known is taken to be worth the mean of the others. */
+/* A state that was never seen is taken to be like those that were. */
 static void value_elsewhere(const ppr_agent *agent) {
     const ppr_mind *mind = agent->own;
     ppr_gauges *g = mind->gauges;
     ppr_estimate sum = {};
+    double offset = 0;
     const uint32_t count = agent->experience->pair_count;
     for (uint32_t i = 0; i < count; i++) {
-        const ppr_worth worth = mind->worth[agent->experience->pairs[i].state];
+        const uint32_t state = agent->experience->pairs[i].state;
+        const ppr_worth worth = mind->worth[state];
+        const double valued = ppr_sources_value(agent, state);
         sum.mean += worth.mean / count;
         sum.bonus += (worth.hope - worth.mean) / count;
+        offset += isnan(valued) ? 0 : (worth.mean - valued) / count;
     }
     const double steps = agent->discount < 1 ? 1 / (1 - agent->discount) : foresight(agent);
     const double most = steps * (fabs(g->mean) + g->range);
     sum.mean = count > 0 ? sum.mean : steps * g->mean * (agent->discount < 1);
     g->elsewhere =
         (ppr_estimate){ppr_within(sum.mean, -most, most), ppr_within(sum.bonus, 0, most)};
+    g->offset = (ppr_estimate){ppr_within(offset, 0, most), g->wariness * g->elsewhere.bonus};
 }
 
 /* A moment estimate that starts from `usual`, as if that had been seen a few times. */

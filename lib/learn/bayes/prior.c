@@ -150,3 +150,27 @@ double ppr_prior_distance(const ppr_prior *prior, const double *terms, const dou
     }
     return distance;
 }
+
+double ppr_prior_local_root(const ppr_prior *prior, const double *weights, double steadying,
+                            double *root) {
+    const size_t count = prior->factors;
+    double total = steadying;
+    memset(root, 0, count * count * sizeof *root);
+    for (size_t donor = 0; donor < prior->donors; donor++) {
+        const double *factors = &prior->donor_factors[donor * count];
+        total += weights[donor];
+        for (size_t k = 0; weights[donor] > 1e-4 && k < count; k++) {
+            ppr_add_scaled(&root[k * count], weights[donor] / steadying * factors[k], factors,
+                           k + 1);
+        }
+    }
+    for (size_t k = 0; k < count; k++) {
+        root[k * count + k] += 1;
+    }
+    const double scale = sqrt(steadying / total);
+    const double log_determinant = ppr_cholesky(root, count) + (double)count * log(scale);
+    for (size_t i = 0; i < count * count; i++) {
+        root[i] *= scale;
+    }
+    return log_determinant;
+}

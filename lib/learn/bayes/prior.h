@@ -52,8 +52,13 @@ typedef struct ppr_term {
     double importance; /* Its share in all that the terms explain. */
 } ppr_term;
 
-/* How well a source is predicted by another that has similar features. */
+/* What the sources with features like a task's say of its factors. */
 typedef struct ppr_likeness {
+    /* Their covariance is that of donors weighted by exp(−locality × distance), with `steadying`
+     * more that are like everyone. At locality 0 it is the identity. */
+    double locality;
+    double steadying;
+    /* Or else they are close to one donor's: */
     double share;                      /* Of sources that are predicted better so. */
     double sharpness;                  /* How fast a donor's weight falls with its distance. */
     double variance[PPR_MOST_FACTORS]; /* Of each factor about the donor's. */
@@ -111,6 +116,11 @@ static inline uint32_t ppr_prior_rank(const ppr_prior *prior) {
 
 /* Works out every term from the atoms' values. */
 void ppr_prior_terms(const ppr_prior *prior, const double *atoms, double *terms);
+
+/* Sets the lower triangle of `root` to the Cholesky factor of the factors' covariance among donors
+ * with these weights, and returns its log determinant. */
+double ppr_prior_local_root(const ppr_prior *prior, const double *weights, double steadying,
+                            double *root);
 
 /* The squared distance between two tasks' terms, each counted by its importance. */
 double ppr_prior_distance(const ppr_prior *prior, const double *terms, const double *others);

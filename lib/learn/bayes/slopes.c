@@ -131,6 +131,62 @@ static void rank_terms(const ppr_fit *fit) {
     }
 }
 
+/* Takes the effect of a change in one source's terms off its residuals. */
+static void shift_residuals(const ppr_fit *fit, size_t source, const double *change) {
+    const ppr_prior *prior = &fit->prior;
+    for (size_t j = 0; j < prior->coordinates; j++) {
+        fit->residual[j * prior->sources + source] -=
+            ppr_dot(&fit->slopes[j * prior->terms], change, prior->terms);
+    }
+}
+
+/* Gives a source the missing features of whichever donor makes its coordinates likeliest. Left at
+ * their means, they would pass for hidden factors, and blur what the features say of others. */
+static void impute(const ppr_fit *fit, size_t source, const bool *missing) {
+    const ppr_prior *prior = &fit->prior;
+    const size_t terms = prior->terms;
+    double pull[PPR_MOST_TERMS] = {};
+    double precision[PPR_MOST_TERMS][PPR_MOST_TERMS] = {};
+    const size_t some = prior->coordinates < 1024 ? prior->coordinates : 1024;
+    for (size_t i = 0; i < some; i++) {
+        const size_t j = ppr_spread(i, some, prior->coordinates);
+        const double *slopes = &fit->slopes[j * terms];
+        const double weight =
+            1 / (prior->coordinate[j].own + fit->error[j * prior->sources + source]);
+        ppr_add_scaled(pull, weight * fit->residual[j * prior->sources + source], slopes, terms);
+        for (size_t m = 0; m < terms; m++) {
+            ppr_add_scaled(precision[m], weight * slopes[m], slopes, terms);
+        }
+    }
+    double *atoms = &fit->atoms[source * prior->atoms];
+    double now[PPR_MOST_TERMS];
+    double best_change[PPR_MOST_TERMS] = {};
+    double best = 0;
+    ppr_prior_terms(prior, atoms, now);
+    const size_t donors = prior->sources < PPR_MOST_DONORS ? prior->sources : PPR_MOST_DONORS;
+    for (size_t donor = 0; donor < donors; donor++) {
+        const double *theirs =
+            &fit->atoms[ppr_spread(donor, donors, prior->sources) * prior->atoms];
+        double filled[PPR_MOST_ATOMS];
+        double change[PPR_MOST_TERMS];
+        for (size_t i = 0; i < prior->atoms; i++) {
+            filled[i] = missing[i] ? theirs[i] : atoms[i];
+        }
+        ppr_prior_terms(prior, filled, change);
+        ppr_add_scaled(change, -1, now, terms);
+        double gain = ppr_dot(pull, change, terms);
+        for (size_t m = 0; m < terms; m++) {
+            gain -= change[m] * ppr_dot(precision[m], change, terms) / 2;
+        }
+        if (gain > best) {
+            best = gain;
+            memcpy(best_change, change, terms * sizeof *change);
+            memcpy(atoms, filled, prior->atoms * sizeof *atoms);
+        }
+    }
+    shift_residuals(fit, source, best_change);
+}
+
 static void set_terms(const ppr_fit *fit, size_t source) {
     const ppr_prior *prior = &fit->prior;
     double terms[PPR_MOST_TERMS];
@@ -149,9 +205,11 @@ ppr_status ppr_fit_slopes(ppr_fit *fit) {
     fit->slopes = NEW(fit->pool, double, (size_t)prior->coordinates * prior->terms);
     fit->doubt = NEW(fit->pool, double, prior->coordinates);
     fit->mean_doubt = NEW(fit->pool, double, prior->coordinates);
+    bool *missing = NEW(fit->pool, bool, (size_t)prior->sources * prior->atoms);
     TRY(ppr_pool_check(fit->pool));
     for (size_t i = 0; i < (size_t)prior->sources * prior->atoms; i++) {
-        fit->atoms[i] = isnan(fit->atoms[i]) ? 0 : fit->atoms[i];
+        missing[i] = isnan(fit->atoms[i]);
+        fit->atoms[i] = missing[i] ? 0 : fit->atoms[i];
     }
     for (size_t source = 0; source < prior->sources; source++) {
         set_terms(fit, source);
@@ -164,6 +222,13 @@ ppr_status ppr_fit_slopes(ppr_fit *fit) {
     for (uint32_t round = 0; round < rounds; round++) {
         TRY(ppr_progress(fit->agent->context, "regressing on features", round, rounds));
         update_all(&r);
+        for (size_t source = 0; (round == 1 || round == 3) && 1 > 0 && source < prior->sources;
+             source++) {
+            if (memchr(&missing[source * prior->atoms], true, prior->atoms) != nullptr) {
+                impute(fit, source, &missing[source * prior->atoms]);
+                set_terms(fit, source);
+            }
+        }
     }
     rank_terms(fit);
     return PPR_OK;

@@ -15,11 +15,17 @@ static bool knows(const ppr_posterior *belief, size_t cell) {
     return belief->prior->sources > 0 && !isnan(belief->prior->cell_mean[cell]);
 }
 
+double ppr_sources_value(const ppr_agent *agent, uint32_t state) {
+    const ppr_mind *mind = agent->own;
+    const size_t cell = ppr_domain_pairs(agent->domain) + state;
+    return knows(&mind->values, cell) ? ppr_posterior_cell(&mind->values, cell).mean : NAN;
+}
+
 static double vote_for(const ppr_mind *mind, size_t pair) {
     return ppr_within(ppr_posterior_cell(&mind->votes, pair).mean, 0, 1) + 0.02;
 }
 
-/* The same action has the same worth in a view and in a pair model; these are one state's. */
+/* One state, with an item for each action in `views` and `pairs`. */
 typedef struct table {
     const ppr_agent *agent;
     uint32_t state;
@@ -39,13 +45,13 @@ static void guess(const table *t, uint32_t action) {
     view->prior_variance = g->gap;
     double lure = 0;
     if (t->valued) {
-        const size_t cell = ppr_domain_pairs(t->agent->domain) + t->state;
-        model->guess = ppr_posterior_cell(&mind->values, cell).mean;
+        model->guess = ppr_sources_value(t->agent, t->state);
         if (knows(&mind->values, pair)) {
             const ppr_estimate advantage = ppr_posterior_cell(&mind->values, pair);
             model->guess += advantage.mean;
-            view->prior_variance = g->misfit + own_variance(&mind->values, pair);
-            lure = advantage.bonus;
+            view->prior_variance = g->misfit + ppr_square(g->wariness) * g->gap +
+                                   own_variance(&mind->values, pair) + ppr_square(advantage.bonus);
+            lure = 2 * advantage.bonus;
         } else {
             model->guess -= sqrt(g->gap);
         }
@@ -59,9 +65,9 @@ static void guess(const table *t, uint32_t action) {
     if (!view->covered) {
         const double left = 1 - model->trust;
         const double variance = t->valued && knows(&mind->values, pair) ? g->misfit : g->gap;
-        model->bonus += (t->valued  ? 1
-                         : t->voted ? 1
-                                    : 1) *
+        model->bonus += (t->valued  ? 0.5
+                         : t->voted ? 2
+                                    : 2) *
                             ppr_optimism(left * variance, view->noise, g->future) +
                         sqrt(left) * lure;
     }
@@ -83,9 +89,9 @@ static void add_votes(const table *t) {
 /* What makes the learner check, in the end, even what the sources were sure of. */
 static double doubt_bonus(const ppr_gauges *g, const ppr_pair_view *view) {
     const double visits = view->counts != nullptr ? (double)view->counts->rewards : 0;
-    const double onset = g->doubt * g->doubt / (1 + g->doubt * g->doubt);
-    return onset * (g->doubt * g->range / ppr_square(1 + visits) +
-                    g->confidence * sqrt(view->noise / (1 + visits)));
+    return g->wariness *
+           (g->range * g->doubt * (1 + g->doubt) / ppr_square(1 + visits) / (1 + visits) +
+            g->confidence * sqrt(view->noise / (1 + visits)));
 }
 
 /* Adds to a weighted moment estimate of the variance of backups about `guessed` times their guesses
@@ -130,8 +136,8 @@ static void tally(const table *t, double precision, ppr_tallies *sums) {
     }
     tally_gaps(t, false, g->gap, &sums->gap, &sums->gap_weight);
     if (t->valued) {
-        tally_gaps(t, true, g->misfit, &sums->misfit, &sums->misfit_weight);
-        const double say = ppr_square(g->level_misfit / (g->level_misfit + 1 / precision));
+        tally_gaps(t, true, g->misfit + g->gap / 10, &sums->misfit, &sums->misfit_weight);
+        const double say = ppr_square(1 - 1 / (1 + precision * (g->level_misfit + g->gap / 10)));
         sums->level += say * (level * level - 1 / precision);
         sums->level_weight += say;
     }
@@ -179,12 +185,16 @@ bool ppr_model_state(const ppr_agent *agent, uint32_t state, ppr_tallies *tallie
         add_votes(&t);
     }
     const bool known = t.valued || precision > 0;
-    precision += t.valued ? 1 / g->level_misfit : 0;
+    const ppr_estimate unseen = precision > 0 ? (ppr_estimate){}
+                                : t.valued    ? g->offset
+                                              : g->elsewhere;
+    precision +=
+        t.valued ? 1 / (g->level_misfit + g->wariness * g->gap + ppr_square(g->offset.mean)) : 0;
     for (uint32_t action = 0; action < agent->actions; action++) {
         ppr_pair_model *model = &t.pairs[action];
         model->say = known && guessing ? model->say / precision : 0;
-        model->guess += known ? 0 : g->elsewhere.mean;
-        model->bonus += known ? 0 : g->elsewhere.bonus;
+        model->guess += unseen.mean;
+        model->bonus += unseen.bonus;
     }
     return known;
 }
