@@ -95,8 +95,9 @@ int main(int argc, char **argv) {
     ppr_tasks *targets = nullptr;
     const uint64_t seed = setup.options.seed;
     cli_check(ppr_grid_ctp_new(context, map, PPR_NONE, source_count, 2 * seed, &sources));
-    cli_check(ppr_grid_ctp_new(context, map, all ? PPR_NONE : PPR_GYM | PPR_CANDY | PPR_FRY,
-                               setup.options.runs, 2 * seed + 1, &targets));
+    cli_check(ppr_grid_ctp_new(
+        context, map, all ? PPR_NONE : PPR_FACILITY_GYM | PPR_FACILITY_CANDY | PPR_FACILITY_FRY,
+        setup.options.runs, 2 * seed + 1, &targets));
     arena_limit_sources(&setup, &sources);
     ppr_experiment_free(arena_run(&setup, context, sources, targets));
     draw_partitions(context, map, sources, setup.out);

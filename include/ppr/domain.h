@@ -207,6 +207,9 @@ PPR_API uint32_t ppr_domain_find_state(const ppr_domain *domain, const char *nam
 PPR_API uint32_t ppr_domain_find_action(const ppr_domain *domain, const char *name);
 
 /** Turns raw readings, one for each state variable, into a state.
+ *
+ *  Get a label's value from ppr_variables_parse(), since its index depends on how the variable
+ *  was defined.
  *  @errors @ref PPR_ERROR_INVALID for a value that is no label's index, or is missing where the
  *  variable may not be; @ref PPR_ERROR_UNSUPPORTED if the domain has no variables. */
 PPR_API ppr_status ppr_domain_encode(ppr_context *context, const ppr_domain *domain,

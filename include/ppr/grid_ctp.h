@@ -20,10 +20,10 @@ PPR_BEGIN_DECLS
 
 /** Facilities, and the features' order. */
 enum ppr_facility {
-    PPR_GYM = 1,   /**< `G` on a map. */
-    PPR_PARK = 2,  /**< `P`. */
-    PPR_CANDY = 4, /**< `C`. */
-    PPR_FRY = 8    /**< `F`. */
+    PPR_FACILITY_GYM = 1,   /**< `G` on a map. */
+    PPR_FACILITY_PARK = 2,  /**< `P`. */
+    PPR_FACILITY_CANDY = 4, /**< `C`. */
+    PPR_FACILITY_FRY = 8    /**< `F`. */
 };
 
 /** Makes @p count people, each with a model.

@@ -58,7 +58,7 @@ enum ppr_part {
 typedef struct ppr_outcome {
     size_t size;   /**< Set by ppr_outcome_init(). */
     uint64_t id;   /**< The decision's id. */
-    double reward; /**< A finite number. Leave a missing reward out of `parts`. */
+    double reward; /**< Must be set to a finite number, or else be left out of `parts`. */
     /** The successor, or @ref PPR_END. Where this outcome ends the episode it may be left
      *  @ref PPR_NONE, for not known. */
     uint32_t next_state;
@@ -126,6 +126,7 @@ PPR_API ppr_status ppr_learner_begin_episode(ppr_learner *learner);
 /** Draws an action for @p state.
  *
  *  @p available is NULL, or has a byte for each action that is 0 if it cannot be taken just now.
+ *  The horizon is not enforced here, and only ppr_learner_begin_episode() renews the budget.
  *  @errors @ref PPR_ERROR_ORDER before the first episode begins, or after an outcome has ended the
  *  current one; @ref PPR_ERROR_INVALID if no action is allowed. */
 PPR_API ppr_status ppr_learner_act(ppr_learner *learner, uint32_t state, const uint8_t *available,
@@ -139,7 +140,7 @@ PPR_API ppr_status ppr_learner_record(ppr_learner *learner, uint32_t state, uint
 /** Reports all or part of what followed a decision, in any order and at any time within the window.
  *
  *  The learner learns from a decision once it has the reward, the ending and, unless that is
- *  terminal, the successor.
+ *  terminal, the successor; at discount 0 too.
  *  @errors @ref PPR_ERROR_REPEATED if one of the parts has come before; @ref PPR_ERROR_EXPIRED if
  *  the decision has left the window; @ref PPR_ERROR_INVALID for an id never given out, a reward
  *  that is not finite or a state out of range. */
@@ -155,7 +156,8 @@ PPR_API ppr_status ppr_learner_observe(ppr_learner *learner, const ppr_outcome *
 PPR_API ppr_status ppr_learner_run(ppr_learner *learner, const ppr_domain *world, uint64_t episodes,
                                    double *returns);
 
-/** Writes the chance that ppr_learner_act() would give each action now. It changes nothing. */
+/** Writes the chance that ppr_learner_act() would give each action now. It changes nothing.
+ *  @errors As ppr_learner_act(). */
 PPR_API ppr_status ppr_learner_distribution(ppr_learner *learner, uint32_t state,
                                             const uint8_t *available, double *probabilities);
 
@@ -180,6 +182,9 @@ PPR_API ppr_status ppr_learner_export(ppr_learner *learner, ppr_tasks *tasks, co
 
 /** The learner's library. The learner keeps it alive. */
 PPR_API const ppr_library *ppr_learner_library(const ppr_learner *learner);
+
+/** How many decisions it has made, which is the id of the latest. */
+PPR_API uint64_t ppr_learner_decisions(const ppr_learner *learner);
 
 /** How many decisions within the window still wait for a part of their outcome. */
 PPR_API uint32_t ppr_learner_pending(const ppr_learner *learner);

@@ -7,6 +7,7 @@
 #include <ppr/context.h>
 #include <ppr/csv.h>
 #include <ppr/domain.h>
+#include <ppr/evaluation.h>
 #include <ppr/experience.h>
 #include <ppr/experiment.h>
 #include <ppr/grid_ctp.h>

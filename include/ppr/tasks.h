@@ -81,6 +81,9 @@ PPR_API ppr_status ppr_tasks_add_log(ppr_tasks *tasks, uint32_t task, const ppr_
 
 /** Has methods use an expert's partitions and trees in place of learning their own. NULL takes them
  *  away.
+ *
+ *  Every action at a leaf becomes advice, also in text that was printed and not edited, so keep
+ *  only the groups that the expert stands behind.
  *  @errors @ref PPR_ERROR_MISMATCH unless they have the task set's definitions. */
 PPR_API ppr_status ppr_tasks_set_expert(ppr_tasks *tasks, const ppr_partitions *partitions);
 

@@ -27,8 +27,10 @@ ppr_status ppr_sized_check(ppr_context *ctx, const char *type, const void *their
         return INVALID(ctx, "the %s is NULL", type);
     }
     const size_t size = size_of(theirs);
-    if (size < sizeof(size_t) || size > LARGEST || size % sizeof(uint32_t) != 0) {
-        return INVALID(ctx, "the %s has size %zu: call %s_init() on it first", type, size, type);
+    /* A size of one word is that of a pointer, passed by mistake for the struct's. */
+    if (size <= sizeof(size_t) || size > LARGEST || size % sizeof(uint32_t) != 0) {
+        return INVALID(ctx, "the %s has size %zu: call %s_init() on it, with its size", type, size,
+                       type);
     }
     return PPR_OK;
 }

@@ -98,7 +98,8 @@ static ppr_status add_person(grid *self, uint32_t facilities) {
         features[kind] = (facilities & bit) != 0;
         const char *cell = facilities & bit ? strchr(self->map.cells, letters[kind]) : nullptr;
         for (; cell != nullptr; cell = strchr(cell + 1, letters[kind])) {
-            self->numbers[model.rules] = bit == PPR_GYM || bit == PPR_PARK ? size : -size;
+            self->numbers[model.rules] =
+                bit == PPR_FACILITY_GYM || bit == PPR_FACILITY_PARK ? size : -size;
             self->ends[model.rules++] = (uint32_t)(cell - self->map.cells);
         }
     }

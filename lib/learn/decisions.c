@@ -7,6 +7,7 @@
 
 static const ppr_outcome blank_outcome = {
     .size = sizeof blank_outcome,
+    .reward = NAN,
     .next_state = PPR_NONE,
     .parts = PPR_PART_ALL,
 };

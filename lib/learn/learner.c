@@ -170,6 +170,10 @@ const ppr_library *ppr_learner_library(const ppr_learner *learner) {
     return learner != nullptr ? learner->library : nullptr;
 }
 
+uint64_t ppr_learner_decisions(const ppr_learner *learner) {
+    return learner != nullptr ? learner->last_id : 0;
+}
+
 uint32_t ppr_learner_pending(const ppr_learner *learner) {
     return learner != nullptr ? learner->pending : 0;
 }

@@ -138,10 +138,24 @@ ppr_status ppr_library_for(ppr_context *ctx, const ppr_domain *domain,
     return ppr_library_new(ctx, domain, variables, method, values, resolved, library);
 }
 
+static ppr_status check_usable(ppr_context *ctx, const ppr_tasks *sources) {
+    for (uint32_t task = 0; task < sources->names.count; task++) {
+        if (ppr_tasks_knowledge(sources, task) == PPR_KNOWS_MODEL &&
+            sources->items[task].model->dynamics == PPR_DYNAMICS_SIMULATOR) {
+            return FAIL(
+                ctx, PPR_ERROR_UNSUPPORTED,
+                "source '%s' is only a simulator: draw a log from it with ppr_tasks_reduce()",
+                sources->names.items[task]);
+        }
+    }
+    return PPR_OK;
+}
+
 static ppr_status fill(ppr_library *library, ppr_tasks *sources) {
     ppr_context *ctx = library->agent.context;
     ppr_clear_error(ctx);
     if (library->method->build != nullptr) {
+        TRY(check_usable(ctx, sources));
         TRY(library->method->build(&library->agent, sources));
     }
     if (library->store.partitions != nullptr) {

@@ -67,6 +67,9 @@ static ppr_status check_options(ppr_context *ctx, ppr_domain_options *options) {
         return INVALID(ctx, "the noise's standard deviation is %g; it must be 0 or more",
                        options->noise_sd);
     }
+    if (options->noise_sd > 0 && options->noise != PPR_NOISE_GAUSSIAN) {
+        return INVALID(ctx, "noise_sd is set, but the noise is not PPR_NOISE_GAUSSIAN");
+    }
     return options->reserved == 0 ? PPR_OK : INVALID(ctx, "a reserved field is not 0");
 }
 

@@ -59,6 +59,10 @@ static ppr_experiment *follow(uint32_t action, bool simulated) {
     FAILS(ppr_experiment_run(ctx, sources, tasks, &method, 1, nullptr, &experiment),
           PPR_ERROR_INVALID, "target '#0' has no model");
     OK(ppr_tasks_set_model(tasks, 0, world));
+    if (simulated) {
+        FAILS(ppr_experiment_run(ctx, tasks, tasks, &method, 1, nullptr, &experiment),
+              PPR_ERROR_UNSUPPORTED, "'#0' is only a simulator");
+    }
     OK(ppr_experiment_run(ctx, sources, tasks, &method, 1, nullptr, &experiment));
     ppr_domain_free(world);
     ppr_tasks_free(sources);
@@ -95,7 +99,8 @@ START_TEST(height_4_beats_height_0_and_q_learning) {
     ppr_tasks *targets = nullptr;
     ppr_experiment *experiment = nullptr;
     OK(ppr_grid_ctp_new(ctx, nullptr, PPR_NONE, 160, 2, &sources));
-    OK(ppr_grid_ctp_new(ctx, nullptr, PPR_GYM | PPR_CANDY | PPR_FRY, 100, 3, &targets));
+    OK(ppr_grid_ctp_new(ctx, nullptr, PPR_FACILITY_GYM | PPR_FACILITY_CANDY | PPR_FACILITY_FRY, 100,
+                        3, &targets));
     const char *methods[] = {"ppr:height=4", "ppr:height=0", "q"};
     OK(ppr_experiment_run(ctx, sources, targets, methods, 3, nullptr, &experiment));
     const ppr_summary best = summary_of(experiment, 0);

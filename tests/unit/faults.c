@@ -236,7 +236,7 @@ static void differences(int) {
     ppr_tasks *logged = nullptr;
     ppr_domain *model = nullptr;
     const ppr_experience *counts = nullptr;
-    OK(ppr_grid_ctp_new(ctx, "GSP\n", PPR_GYM, 1, 1, &people));
+    OK(ppr_grid_ctp_new(ctx, "GSP\n", PPR_FACILITY_GYM, 1, 1, &people));
     OK(ppr_tasks_reduce(people, PPR_KNOWS_LOG, 5, 1, &logged));
     OK(ppr_tasks_model(people, 0, &model));
     OK(ppr_tasks_experience(logged, 0, &counts));

@@ -22,6 +22,7 @@ START_TEST(fields_that_an_older_caller_lacks_take_their_defaults) {
     OK(ppr_learner_act(learner, 0, nullptr, decision));
     ck_assert(decision->size == offsetof(ppr_decision, reason) && decision->probability == 0.5);
     outcome->id = decision->id;
+    outcome->reward = 1;
     outcome->next_state = 0;
     OK(ppr_learner_observe(learner, outcome));
     ck_assert_uint_eq(ppr_learner_pending(learner), 0);
@@ -62,6 +63,9 @@ START_TEST(a_newer_callers_fields_must_be_zero_going_in_and_are_left_alone_comin
 
 START_TEST(a_struct_that_was_never_initialised_is_refused) {
     ppr_domain *domain = nullptr;
+    ppr_domain_options options;
+    ppr_domain_options_init(&options, sizeof(void *));
+    FAILS(ppr_domain_new(ctx, &options, nullptr, &domain), PPR_ERROR_INVALID, "with its size");
     FAILS(ppr_domain_new(ctx, &(ppr_domain_options){.states = 1}, nullptr, &domain),
           PPR_ERROR_INVALID, "ppr_domain_options_init()");
 }
