@@ -66,7 +66,7 @@ typedef struct ppr_study {
 
     ppr_figures estimates;
     ppr_figures *influence;  /* For each person, how far they move each estimate. */
-    ppr_figures instability; /* From 0 to 1: the variance to add, as policies depend on the data. */
+    ppr_figures instability; /* The share of variance to add, as policies depend on the data. */
 } ppr_study;
 
 /* Lists the people, deals them into folds, and measures their episodes and missing rewards. */

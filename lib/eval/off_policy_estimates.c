@@ -185,31 +185,48 @@ static ppr_figures influence(const ppr_study *study, const ppr_person *person, u
     return figures;
 }
 
-/* Each fold's people shape the other folds' policies, so the folds' errors are correlated. That
- * adds nothing to the variance if policies are settled, and can double it if they follow noise. The
- * part to add is measured by a jackknife over the folds' policies. */
+/* Libraries depend on their data, which adds to the variance in two ways. Each fold's people shape
+ * the other folds' policies, so the folds' errors are correlated: a jackknife over the policies
+ * measures that, and it can at most double the variance. And the library that is built from
+ * everyone differs in value from the folds' libraries. It has the data of them all, so it is given
+ * the variance of their mean. */
+static double instability(const ppr_figures *probes, uint32_t people, uint32_t folds, uint32_t by,
+                          uint32_t of) {
+    double variance = 0;
+    double jackknife = 0;
+    for (size_t i = 0; i < people; i++) {
+        ppr_sample own = {};
+        for (uint32_t fold = 0; fold < folds; fold++) {
+            ppr_sample_add(&own, probes[i * folds + fold].of[by][of]);
+        }
+        variance += own.mean * own.mean + own.squares / folds;
+        jackknife += own.squares * (folds - 1) / folds;
+    }
+    ppr_sample values = {};
+    for (uint32_t fold = 0; fold < folds; fold++) {
+        double value = 0;
+        for (size_t i = 0; i < people; i++) {
+            value += probes[i * folds + fold].of[by][of];
+        }
+        ppr_sample_add(&values, value);
+    }
+    const double added = fmin(jackknife, variance) + values.squares / (folds - 1) / folds;
+    return variance > 0 ? added / variance : 0;
+}
+
 static ppr_status measure_instability(ppr_study *study, slot *const *slots) {
     const uint32_t folds = study->result.folds;
-    ppr_figures spread = {};
-    ppr_figures variance = {};
-    for (uint32_t i = 0; i < study->probes; i++) {
+    ppr_figures *probes = NEW(&study->pool, ppr_figures, (size_t)study->probes * folds);
+    TRY(ppr_pool_check(&study->pool));
+    for (size_t i = 0; i < study->probes; i++) {
         TRY(ppr_progress(study->pool.ctx, "comparing folds", i, study->probes));
-        ppr_sample samples[PPR_ESTIMATORS][PPR_ESTIMATES] = {};
         for (uint32_t fold = 0; fold < folds; fold++) {
-            const ppr_figures figures = influence(study, &study->people[i], fold, slots);
-            for (uint32_t by = 0; by < PPR_ESTIMATORS; by++) {
-                for (uint32_t of = 0; of < PPR_ESTIMATES; of++) {
-                    ppr_sample_add(&samples[by][of], figures.of[by][of]);
-                    variance.of[by][of] += figures.of[by][of] * figures.of[by][of] / folds;
-                    spread.of[by][of] += fold + 1 == folds ? samples[by][of].squares : 0;
-                }
-            }
+            probes[i * folds + fold] = influence(study, &study->people[i], fold, slots);
         }
     }
     for (uint32_t by = 0; by < PPR_ESTIMATORS; by++) {
         for (uint32_t of = 0; of < PPR_ESTIMATES; of++) {
-            const double part = spread.of[by][of] * (folds - 1) / folds;
-            study->instability.of[by][of] = part > 0 ? fmin(part / variance.of[by][of], 1) : 0;
+            study->instability.of[by][of] = instability(probes, study->probes, folds, by, of);
         }
     }
     return PPR_OK;
