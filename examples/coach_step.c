@@ -2,8 +2,6 @@
  * only then answers. */
 #include "common/readings.h"
 
-#include <ppr/save.h>
-
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

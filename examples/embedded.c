@@ -1,7 +1,6 @@
 /* A coach on a small device: its library is a constant array, all its memory is one fixed arena,
  * and nothing is allocated once it is set up. Only the printing needs an operating system. */
 #include <ppr/ppr.h>
-#include <ppr/save.h>
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <ppr/ppr.h>
-#include <ppr/save.h>
 
 #define MUST(call) must_succeed(context, call, #call)
 void must_succeed(const ppr_context *context, ppr_status status, const char *call);
