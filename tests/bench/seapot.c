@@ -26,10 +26,12 @@ static void check(ppr_status status) {
 }
 
 /* The linker's --wrap sends the learner's calls of its planner through these. */
-typeof(ppr_seapot_replan) real_replan __asm__("__real_ppr_seapot_replan");
-typeof(ppr_seapot_replan) timed_replan __asm__("__wrap_ppr_seapot_replan");
-typeof(ppr_seapot_solve_all) real_solve_all __asm__("__real_ppr_seapot_solve_all");
-typeof(ppr_seapot_solve_all) timed_solve_all __asm__("__wrap_ppr_seapot_solve_all");
+typedef const uint32_t *replanner(seapot *self, uint32_t origin, uint32_t *count);
+typedef void solver(seapot *self);
+replanner real_replan __asm__("__real_ppr_seapot_replan");
+replanner timed_replan __asm__("__wrap_ppr_seapot_replan");
+solver real_solve_all __asm__("__real_ppr_seapot_solve_all");
+solver timed_solve_all __asm__("__wrap_ppr_seapot_solve_all");
 
 const uint32_t *timed_replan(seapot *self, uint32_t origin, uint32_t *count) {
     planning -= ppr_now();
@@ -146,6 +148,23 @@ static void measure(const char *method, double slip, uint32_t walls) {
     ppr_tasks_free(sources);
 }
 
+/* The task difference as estimated from random actions on slippery Taxi. */
+static void estimate(uint32_t walls, uint32_t episodes) {
+    ppr_tasks *targets = nullptr;
+    ppr_tasks *logged = nullptr;
+    const ppr_experience *seen = nullptr;
+    ppr_similarity found = {.size = sizeof found};
+    check(ppr_taxi_new(ctx, nullptr, 0.2, walls, 1, 3, &targets));
+    check(ppr_tasks_reduce(targets, PPR_KNOWS_LOG, episodes, 1, &logged));
+    check(ppr_tasks_experience(logged, 0, &seen));
+    check(ppr_similarity_of_experience(ctx, ppr_tasks_domain(targets), seen, nullptr, nullptr,
+                                       &found));
+    printf("%2u walls, %5u episodes: estimated delta %4.0f, coverage %.3f\n", walls, episodes,
+           (double)found.delta, found.coverage);
+    ppr_tasks_free(logged);
+    ppr_tasks_free(targets);
+}
+
 int main(void) {
     check(ppr_context_new(nullptr, &ctx));
     printf("%-22s %4s %5s %8s %7s %6s %11s %5s %11s %5s\n", "method", "slip", "walls", "plan ms",
@@ -157,6 +176,10 @@ int main(void) {
     measure("seapot:plan=all", 0.2, 10);
     measure("seapot:significance=0", 0.2, 0);
     measure("seapot:significance=0", 0.2, 10);
+    for (uint32_t episodes = 10; episodes <= 10000; episodes *= 10) {
+        estimate(0, episodes);
+        estimate(10, episodes);
+    }
     ppr_context_free(ctx);
     return EXIT_SUCCESS;
 }

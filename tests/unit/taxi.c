@@ -99,7 +99,7 @@ START_TEST(added_walls_nest_and_leave_every_delivery_possible) {
 START_TEST(a_map_may_be_saved_in_any_way_and_have_walls_between_rows) {
     ppr_domain *world =
         taxi_world("\xEF\xBB\xBF\r\n  |a: |\r\n  +-  +\r\n\r\n  | :b|  \r\n", 0, 0, 0);
-    ck_assert_uint_eq(ppr_domain_states(world), 4 * 3 * 2);
+    ck_assert_uint_eq(ppr_domain_states(world), 24);
     ck_assert_double_eq(chance_of(world, 0, SOUTH, 0), 1);
     ck_assert_double_eq(chance_of(world, 12, NORTH, 12), 1);
     ck_assert_double_eq(chance_of(world, 6, SOUTH, 18), 1);
