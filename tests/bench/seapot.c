@@ -2,7 +2,6 @@
  * planning, and its change detector's false alarms and delay. docs/seapot.md has the command. */
 #include "learn/seapot/seapot.h"
 
-#include "base/context.h"
 #include "learn/learner.h"
 #include "mdp/world.h"
 
@@ -10,6 +9,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 constexpr uint32_t TARGETS = 20;
 constexpr uint32_t EPISODES = 100;
@@ -25,6 +25,12 @@ static void check(ppr_status status) {
     }
 }
 
+static double processor_seconds(void) {
+    struct timespec now = {};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 /* The linker's --wrap sends the learner's calls of its planner through these. */
 typedef const uint32_t *replanner(seapot *self, uint32_t origin, uint32_t *count);
 typedef void solver(seapot *self);
@@ -34,16 +40,16 @@ solver real_solve_all __asm__("__real_ppr_seapot_solve_all");
 solver timed_solve_all __asm__("__wrap_ppr_seapot_solve_all");
 
 const uint32_t *timed_replan(seapot *self, uint32_t origin, uint32_t *count) {
-    planning -= ppr_now();
+    planning -= processor_seconds();
     const uint32_t *solved = real_replan(self, origin, count);
-    planning += ppr_now();
+    planning += processor_seconds();
     return solved;
 }
 
 void timed_solve_all(seapot *self) {
-    planning -= ppr_now();
+    planning -= processor_seconds();
     real_solve_all(self);
-    planning += ppr_now();
+    planning += processor_seconds();
 }
 
 typedef struct findings {
