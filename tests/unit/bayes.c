@@ -118,7 +118,8 @@ START_TEST(a_missing_feature_is_averaged_over) {
     ppr_tasks_free(sources);
 }
 
-/* Neither number says anything alone. Models, values and policies each hold a third of the tasks. */
+/* Neither number says anything alone. Models, values and policies each hold a third of the tasks.
+ */
 START_TEST(a_mix_of_sources_learns_an_exclusive_or) {
     ppr_domain *domain = blank_domain(1, ARMS, 0.9);
     ppr_variables *features = nullptr;
@@ -238,7 +239,7 @@ START_TEST(with_nothing_to_go_on_it_says_nothing) {
     ck_assert_uint_eq(advice_in(learner, 0), PPR_NONE);
     ck_assert_double_nan(value_of(learner, 0, 0));
     ck_assert_double_nan(explanation_of(learner).source_trust);
-    NEAR(chance_of(learner, 0, 0), 1.0 / ARMS);
+    NEAR(chance_of(learner, 0, 0), 1.0 / 3);
     ppr_learner_free(learner);
     ppr_tasks_free(none);
 }

@@ -12,7 +12,8 @@ typedef struct corridor {
     uint32_t on;  /* The action that leads there. */
 } corridor;
 
-/* One action leads on, at a cost. The others go back, and the sources are paid most for action 0. */
+/* One action leads on, at a cost. The others go back, and the sources are paid most for action 0.
+ */
 static ppr_status walk(void *user, ppr_context *, uint32_t state, uint32_t action,
                        ppr_successors *out) {
     const corridor *c = user;

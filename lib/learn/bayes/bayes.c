@@ -67,12 +67,16 @@ static double work(const ppr_agent *agent) {
     return sum;
 }
 
-/* Whether the steps have grown by this share since it last thought. A large task waits longer. */
+/* At least 1. The larger the task, the more must have happened before it thinks again. */
+static double patience(const ppr_agent *agent) {
+    return ppr_at_least(work(agent) / WORK_PER_STEP / 20, 1);
+}
+
+/* Whether the steps have grown by this share since it last thought. */
 static bool has_grown(const ppr_agent *agent, double share) {
     const ppr_gauges *g = ((const ppr_mind *)agent->own)->gauges;
-    const double patience = work(agent) / WORK_PER_STEP / 20;
-    return g->new_steps > ppr_at_most(share * ppr_at_least(patience, 1), 1) * g->steps &&
-           g->new_steps > patience - 1;
+    const double waits = patience(agent);
+    return g->new_steps > ppr_at_most(share * waits, 1) * g->steps && g->new_steps >= waits;
 }
 
 static ppr_status begin_episode(const ppr_agent *agent) {
@@ -90,7 +94,7 @@ static ppr_status update(const ppr_agent *agent, const ppr_transition *step) {
     ppr_look_ahead(agent, step->state, &mind->worth[step->state]);
     g->news += ppr_news(agent, step);
     g->credit = ppr_at_most(g->credit + WORK_PER_STEP / work(agent), MOST_CREDIT);
-    const bool surprised = g->news > 1 && g->credit >= 1;
+    const bool surprised = g->news > patience(agent) && g->credit >= 1;
     g->new_steps++;
     if (surprised || has_grown(agent, 0.25)) {
         g->credit -= surprised;

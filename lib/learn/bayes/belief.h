@@ -23,12 +23,15 @@ typedef struct ppr_evidence {
 } ppr_evidence;
 
 typedef struct ppr_account {
-    uint32_t count;
+    uint32_t count; /* Of centres. */
+    uint8_t width;  /* How far it widens each coordinate's own variance; below PPR_WIDTHS. */
+    bool trusts_features;
+    bool trusts_sources;
+    bool diagonal; /* Whether `root` is. */
     double *centres;
     double *log_chance; /* For each centre. */
-    double *root; /* Row r is column r of the Cholesky factor of the covariance about a centre. */
-    bool diagonal;
-    double *mean; /* These two are the posterior's. */
+    double *root;       /* The transposed Cholesky factor of the covariance about a centre. */
+    double *mean;       /* These two are the posterior's. */
     double *covariance;
 } ppr_account;
 

@@ -111,7 +111,7 @@ static kinship find_kinship(const analysis *cells, size_t count, ppr_cell_kind k
         }
     }
     if (sum.freedom > 0 && sum.within == 0) {
-        return (kinship){.usual = {1}};
+        return (kinship){.usual = {.value = 1}};
     }
     /* The noise of a chance depends on its size too much to be pooled. */
     kinship all = {.steadying = kind == PPR_CELL_AMOUNT ? 4 : 0};

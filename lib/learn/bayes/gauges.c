@@ -117,18 +117,19 @@ void ppr_gauge(const ppr_agent *agent) {
     const ppr_mind *mind = agent->own;
     const ppr_rewards *sources = mind->library->rewards;
     const ppr_experience *experience = agent->experience;
-    const ppr_pair_counts *end = experience->pairs + experience->pair_count;
     ppr_gauges *g = mind->gauges;
     survey s = {.least = sources->least, .most = sources->most};
     double returns = 0;
     g->steps = 0;
     g->mean = sources->mean;
-    for (const ppr_pair_counts *counts = experience->pairs; counts != end; counts++) {
+    for (uint32_t i = 0; i < experience->pair_count; i++) {
+        const ppr_pair_counts *counts = &experience->pairs[i];
         g->steps += (double)(counts->rewards > counts->moves ? counts->rewards : counts->moves);
         s.rewards += (double)counts->rewards;
         g->mean += (counts->mean - g->mean) * (double)counts->rewards / ppr_at_least(s.rewards, 1);
     }
-    for (const ppr_pair_counts *counts = experience->pairs; counts != end; counts++) {
+    for (uint32_t i = 0; i < experience->pair_count; i++) {
+        const ppr_pair_counts *counts = &experience->pairs[i];
         if (counts->rewards > 0) {
             add_pair(agent, counts, g->mean, &s);
             returns += return_squares(agent, counts);

@@ -72,7 +72,7 @@ static void visit_source(const ppr_agent *agent, source from, visitor *visit, vo
     if (from.model != nullptr) {
         visit_model(from.model, visit, work);
     }
-    for (uint32_t i = 0; i < ppr_experience_count(from.log); i++) {
+    for (uint32_t i = 0; from.log != nullptr && i < from.log->pair_count; i++) {
         const ppr_pair_counts *pair = &from.log->pairs[i];
         for (uint32_t at = pair->arrival; at != PPR_NONE; at = from.log->arrivals[at].older) {
             const ppr_arrival *arrival = &from.log->arrivals[at];
@@ -175,7 +175,7 @@ static ppr_status survey_sources(survey *s, const ppr_agent *agent, const ppr_sh
         memset(s->by[1], 0, sizes[1] * sizeof **s->by);
         visit_source(agent, from, note, s);
         TRY(s->status);
-        for (uint32_t p = 0; p < ppr_experience_count(from.log); p++) {
+        for (uint32_t p = 0; from.log != nullptr && p < from.log->pair_count; p++) {
             s->within_rows.squares += from.log->pairs[p].squares;
             s->within_rows.freedom += ppr_at_least((double)from.log->pairs[p].rewards - 1, 0);
         }
@@ -224,7 +224,7 @@ static ppr_status read_source(const void *user, ppr_tasks *tasks, uint32_t task,
     source from;
     TRY(find_source(tasks, task, &from));
     visit_source(r.agent, from, record, &r);
-    for (uint32_t i = 0; i < ppr_experience_count(from.log); i++) {
+    for (uint32_t i = 0; from.log != nullptr && i < from.log->pair_count; i++) {
         const ppr_pair_counts *counts = &from.log->pairs[i];
         const size_t pair = (size_t)counts->state * r.agent->actions + counts->action;
         if (ppr_by_pair(r.layout, pair)) {
@@ -275,7 +275,7 @@ ppr_status ppr_layout_find(ppr_pool *pool, const ppr_agent *agent, ppr_sheet *sh
     const size_t pairs = ppr_domain_pairs(agent->domain);
     *layout =
         (ppr_layout){.first = NEW(pool, uint32_t, pairs + 1), .support = NEW(pool, double, pairs)};
-    survey s = {.pool = pool, .layout = layout};
+    survey s = {.pool = pool, .layout = layout, .keys = NEW(pool, uint64_t, 1)};
     TRY(survey_sources(&s, agent, sheet));
     layout->next = NEW(pool, uint32_t, layout->rows);
     reader *reading = NEW(pool, reader, 1);
@@ -307,7 +307,7 @@ ppr_status ppr_layout_bind(const ppr_agent *agent, ppr_layout *layout) {
     TRY(ppr_bind_indices(agent, "layout", "keying", 1, PPR_KEYINGS, &keying));
     TRY(ppr_bind_indices(agent, "layout", "first", pairs + 1, PPR_NONE, &layout->first));
     TRY(ppr_bind_indices(agent, "layout", "next", layout->rows, agent->states + 1, &layout->next));
-    TRY(BIND(agent, "layout", "support", pairs, layout->support));
+    TRY(ppr_bind_doubles(agent, "layout", "support", pairs, &layout->support));
     bool sound = *keying != PPR_NONE && layout->first[pairs] == layout->rows;
     for (size_t pair = 0; pair < pairs; pair++) {
         sound = sound && layout->first[pair] <= layout->first[pair + 1];

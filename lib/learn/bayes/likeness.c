@@ -57,7 +57,7 @@ static void fit_locality(const study *s) {
         for (size_t k = 0; k < sizeof steadyings / sizeof *steadyings; k++) {
             double gains[PPR_MOST_DONORS];
             const double gain = try_local(s, sharpnesses[i], steadyings[k], gains);
-            if (gain > best && 1 > 0) {
+            if (gain > best) {
                 best = gain;
                 like->locality = sharpnesses[i];
                 like->steadying = steadyings[k];

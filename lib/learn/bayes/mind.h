@@ -33,7 +33,7 @@ typedef struct ppr_gauges {
     double gap;             /* The variance of Q-values within a state. */
     double misfit;          /* What the sources' Q-values leave of that. */
     double level_misfit;    /* Likewise, of states' values. */
-    double future;          /* How many episodes are thought to remain. */
+    double future;          /* How many visits to a state are thought to remain. */
     double doubt;           /* Grows with time, until everything gets checked. */
     double wariness;        /* The same, from 0 to 1. */
     double confidence;      /* How many standard errors a pair is then given. */
@@ -95,7 +95,7 @@ typedef struct ppr_mind {
     ppr_pair_view *views; /* For each action, as are the next two. */
     ppr_worth *q;
     double *scores;
-    uint32_t *leaves; /* For an expert's largest tree; null if there is no expert. */
+    uint32_t *leaves; /* For the leaves of an expert's largest tree. */
     double *shares;
 } ppr_mind;
 

@@ -196,7 +196,7 @@ static void view_covered(const ppr_agent *agent, size_t pair, ppr_pair_view *vie
     const double total = total_chance(mind, pair);
     const double moves = counts != nullptr ? (double)counts->moves : 0;
     double own = moves > 0;
-    if (moves > 0 && total > 0) {
+    if (counts != nullptr && moves > 0 && total > 0) {
         view->odd_moves = odd_moves(agent, counts, total);
         own = moves / (moves + ppr_at_least(layout->support[pair], 1));
         own += view->odd_moves * (moves / (moves + ODD_SUPPORT) - own);
@@ -208,7 +208,7 @@ static void view_covered(const ppr_agent *agent, size_t pair, ppr_pair_view *vie
     } else if (own == 0) {
         view->reward = agent->discount * g->elsewhere.mean;
     }
-    if (own > 0) {
+    if (counts != nullptr && own > 0) {
         add_seen(agent, counts, own);
     }
     reward = ppr_by_pair(layout, pair) ? reward_at(mind, pair) : reward;
@@ -251,7 +251,7 @@ void ppr_view_pair(const ppr_agent *agent, uint32_t state, uint32_t action, ppr_
 }
 
 /* The news in a step that contradicts the sources. */
-constexpr double SHOCK = 100;
+constexpr double SHOCK = 1e9;
 
 static double news_of_cell(const ppr_mind *mind, size_t cell) {
     const uint32_t j = cell != SIZE_MAX ? mind->models.prior->cell_coordinate[cell] : PPR_NONE;

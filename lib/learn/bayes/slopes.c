@@ -222,8 +222,7 @@ ppr_status ppr_fit_slopes(ppr_fit *fit) {
     for (uint32_t round = 0; round < rounds; round++) {
         TRY(ppr_progress(fit->agent->context, "regressing on features", round, rounds));
         update_all(&r);
-        for (size_t source = 0; (round == 1 || round == 3) && 1 > 0 && source < prior->sources;
-             source++) {
+        for (size_t source = 0; (round == 1 || round == 3) && source < prior->sources; source++) {
             if (memchr(&missing[source * prior->atoms], true, prior->atoms) != nullptr) {
                 impute(fit, source, &missing[source * prior->atoms]);
                 set_terms(fit, source);

@@ -65,11 +65,10 @@ static void guess(const table *t, uint32_t action) {
     if (!view->covered) {
         const double left = 1 - model->trust;
         const double variance = t->valued && knows(&mind->values, pair) ? g->misfit : g->gap;
-        model->bonus += (t->valued  ? 0.5
-                         : t->voted ? 2
-                                    : 2) *
-                            ppr_optimism(left * variance, view->noise, g->future) +
-                        sqrt(left) * lure;
+        /* Where sources give the size of values, a pair that they lack is seldom a find. */
+        const double boldness = t->valued || mind->library->models.sources > 0 ? 0.5 : 2;
+        model->bonus +=
+            boldness * ppr_optimism(left * variance, view->noise, g->future) + sqrt(left) * lure;
     }
 }
 
