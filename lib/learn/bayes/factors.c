@@ -38,7 +38,7 @@ ppr_status ppr_fit_axes(const ppr_fit *fit, size_t count, double **axes) {
     const size_t sources = fit->prior.sources;
     const size_t all = fit->prior.coordinates;
     const size_t rows = (size_t)ppr_at_most((double)all, ppr_at_least(4e5 / (double)sources, 256));
-    double *matrix = NEW(fit->pool, double, rows *sources);
+    double *matrix = NEW(fit->pool, double, ppr_times(rows, sources));
     TRY(ppr_pool_check(fit->pool));
     for (size_t row = 0; row < rows; row++) {
         standardise(fit, ppr_spread(row, rows, all), &matrix[row * sources]);
@@ -140,7 +140,7 @@ ppr_status ppr_fit_factors(ppr_fit *fit) {
     double *axes = nullptr;
     TRY(ppr_fit_axes(fit, count, &axes));
     double *row = NEW(fit->pool, double, sources);
-    double *projections = NEW(fit->pool, double, (size_t)prior->coordinates *count);
+    double *projections = NEW(fit->pool, double, ppr_times(prior->coordinates, count));
     prior->likeness = NEW(fit->pool, ppr_likeness, 1);
     TRY(ppr_pool_check(fit->pool));
     spectrum found = {};

@@ -119,8 +119,8 @@ ppr_status ppr_fit_likeness(ppr_fit *fit) {
     const ppr_prior *prior = &fit->prior;
     const size_t donors = prior->donors;
     const study s = {prior,
-                     NEW(fit->pool, double, donors *donors),
-                     NEW(fit->pool, double, donors *donors),
+                     NEW(fit->pool, double, ppr_times(donors, donors)),
+                     NEW(fit->pool, double, ppr_times(donors, donors)),
                      NEW(fit->pool, double, donors),
                      NEW(fit->pool, double, donors),
                      NEW(fit->pool, double, (size_t)prior->factors * prior->factors)};

@@ -51,8 +51,8 @@ void ppr_solve_upper(const double *factor, size_t size, double *vector) {
 ppr_status ppr_principal_axes(ppr_pool *pool, const double *matrix, size_t rows, size_t length,
                               size_t count, double **axes) {
     constexpr int ROUNDS = 16;
-    double *now = NEW(pool, double, count *length);
-    double *next = NEW(pool, double, count *length);
+    double *now = NEW(pool, double, ppr_times(count, length));
+    double *next = NEW(pool, double, ppr_times(count, length));
     TRY(ppr_pool_check(pool));
     ppr_random random = ppr_random_start(0);
     for (size_t i = 0; i < count * length; i++) {

@@ -59,15 +59,18 @@ static ppr_status bind(const ppr_agent *agent, const char *name, size_t cells, p
                          &p->cell_coordinate));
     TRY(BIND(agent, name, "coordinate", p->coordinates, p->coordinate));
     TRY(ppr_bind_indices(agent, name, "kind", p->coordinates, PPR_CELL_KINDS, &p->kind));
-    TRY(ppr_bind_doubles(agent, name, "loadings", (uint64_t)p->coordinates * ppr_prior_rank(p), &p->loadings));
+    TRY(ppr_bind_doubles(agent, name, "loadings", (uint64_t)p->coordinates * ppr_prior_rank(p),
+                         &p->loadings));
     TRY(BIND(agent, name, "atom", p->atoms, p->atom));
     TRY(ppr_bind_indices(agent, name, "atom_kind", p->atoms, PPR_ATOM_KINDS, &p->atom_kind));
     TRY(ppr_bind_indices(agent, name, "atom_subject", p->atoms, PPR_NONE, &p->atom_subject));
     TRY(BIND(agent, name, "term", p->terms, p->term));
     TRY(ppr_bind_indices(agent, name, "term_atoms", (uint64_t)p->terms * PPR_TERM_ATOMS, p->atoms,
                          &p->term_atoms));
-    TRY(ppr_bind_doubles(agent, name, "donor_atoms", (uint64_t)p->donors * p->atoms, &p->donor_atoms));
-    TRY(ppr_bind_doubles(agent, name, "donor_factors", (uint64_t)p->donors * p->factors, &p->donor_factors));
+    TRY(ppr_bind_doubles(agent, name, "donor_atoms", (uint64_t)p->donors * p->atoms,
+                         &p->donor_atoms));
+    TRY(ppr_bind_doubles(agent, name, "donor_factors", (uint64_t)p->donors * p->factors,
+                         &p->donor_factors));
     return BIND(agent, name, "likeness", 1, p->likeness);
 }
 
