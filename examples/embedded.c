@@ -63,6 +63,7 @@ static ppr_learner *set_up(size_t saved) {
     } else {
         ppr_learner_options rules;
         ppr_learner_options_init(&rules, sizeof rules);
+        rules.idle_action = 0;
         rules.budget = 2;
         rules.window = 2 * DECISIONS_A_DAY;
         const double features[] = {67, 1, 2}; /* Age 67, no dog, retired. */

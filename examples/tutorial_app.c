@@ -43,6 +43,7 @@ static ppr_learner *enrol(const ppr_library *library, const char *job, const cha
 
     ppr_learner_options rules;
     ppr_learner_options_init(&rules, sizeof rules);
+    rules.idle_action = ppr_domain_find_action(ppr_library_domain(library), "wait");
     rules.budget = 1;
     rules.nudge_floor = 0.1;
     rules.nudge_ceiling = 0.9;

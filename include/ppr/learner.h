@@ -80,7 +80,9 @@ typedef struct ppr_learner_options {
     double nudge_floor;   /**< Least total chance of a nudge, where one is allowed. Default: 0. */
     double nudge_ceiling; /**< Greatest total chance, where idling is allowed. Default: 1. */
     uint64_t budget;      /**< Most nudges in an episode. Default: UINT64_MAX. */
-    uint32_t idle_action; /**< The action that leaves the person alone. Default: 0. */
+    /** The action that leaves the person alone. A floor, ceiling or budget needs it. Default:
+     *  @ref PPR_NONE. */
+    uint32_t idle_action;
     /** How many of the latest decisions can still take an outcome. An older one expires, and what
      *  did arrive of it is learned from. Default: 1,024; at most 2²⁴. */
     uint32_t window;
@@ -116,6 +118,10 @@ PPR_API void ppr_learner_free(ppr_learner *learner);
 /** Replaces the rules that a learner acts under, at any time. NULL restores the defaults.
  *  @errors @ref PPR_ERROR_ORDER if a smaller window would drop a decision that is still open. */
 PPR_API ppr_status ppr_learner_configure(ppr_learner *learner, const ppr_learner_options *options);
+
+/** Reports the rules that a learner acts under, as for changing one of a loaded learner's and
+ *  keeping the rest. The learner owns `costs`, until it is next configured. */
+PPR_API ppr_status ppr_learner_rules(const ppr_learner *learner, ppr_learner_options *options);
 
 /** Takes enough memory now that the next @p steps decisions and their outcomes allocate nothing. */
 PPR_API ppr_status ppr_learner_reserve(ppr_learner *learner, uint64_t steps);

@@ -59,10 +59,6 @@ PPR_API ppr_status ppr_learner_to_bytes(const ppr_learner *learner, void *buffer
 PPR_API ppr_status ppr_learner_from_bytes(ppr_context *context, const ppr_library *library,
                                           const void *bytes, size_t length, ppr_learner **learner);
 
-/** Reports the rules that a learner acts under, as for changing one of a loaded learner's and
- *  keeping the rest. The learner owns `costs`, until it is next configured. */
-PPR_API ppr_status ppr_learner_rules(const ppr_learner *learner, ppr_learner_options *options);
-
 /** Makes a learner of a rebuilt @p library that knows what @p learner has learned of its task, and
  *  has its rules, counters and open decisions. @p learner is left as it was.
  *

@@ -13,6 +13,7 @@ static const ppr_learner_options defaults = {
     .size = sizeof defaults,
     .nudge_ceiling = 1,
     .budget = UINT64_MAX,
+    .idle_action = PPR_NONE,
     .window = 1024,
 };
 
@@ -24,12 +25,15 @@ static void finish(void *self) {
     ppr_release(((ppr_learner *)self)->library);
 }
 
+static bool limits_nudges(const ppr_learner_options *rules) {
+    return rules->nudge_floor != 0 || rules->nudge_ceiling != 1 || rules->budget != UINT64_MAX;
+}
+
 static void set_rules(ppr_learner *learner, const ppr_learner_options *rules) {
     learner->rules = *rules;
     learner->plain =
         learner->method == &ppr_method_q && learner->agent.parameters[PPR_Q_TEMPERATURE] == 0 &&
-        !learner->agent.domain->restricts && rules->costs == nullptr && rules->nudge_floor == 0 &&
-        rules->nudge_ceiling == 1 && rules->budget == UINT64_MAX;
+        !learner->agent.domain->restricts && rules->costs == nullptr && !limits_nudges(rules);
 }
 
 static ppr_status set_up(ppr_learner *learner, const double *features, uint64_t seed) {
@@ -89,7 +93,14 @@ void ppr_learner_free(ppr_learner *learner) {
 
 static ppr_status check_rules(const ppr_learner *learner, const ppr_learner_options *rules) {
     ppr_context *ctx = learner->agent.context;
-    TRY(ppr_check_index(ctx, "the idle action", rules->idle_action, learner->agent.actions));
+    if (rules->idle_action != PPR_NONE) {
+        TRY(ppr_check_index(ctx, "the idle action", rules->idle_action, learner->agent.actions));
+    } else if (limits_nudges(rules)) {
+        return INVALID(ctx,
+                       "a budget, floor or ceiling needs the idle action: which of %s leaves the "
+                       "person alone?",
+                       ppr_names_list(&learner->agent.domain->action_names).text);
+    }
     if (!(rules->nudge_floor >= 0 && rules->nudge_floor <= rules->nudge_ceiling &&
           rules->nudge_ceiling <= 1)) {
         return INVALID(ctx, "the floor %g and the ceiling %g must rise within 0 to 1",
@@ -129,6 +140,11 @@ ppr_status ppr_learner_configure(ppr_learner *learner, const ppr_learner_options
     ppr_pool_release(pool, learner->rules.costs);
     set_rules(learner, &rules);
     return PPR_OK;
+}
+
+ppr_status ppr_learner_rules(const ppr_learner *learner, ppr_learner_options *options) {
+    REQUIRE(nullptr, learner);
+    return ppr_sized_write(learner->agent.context, "ppr_learner_options", options, &learner->rules);
 }
 
 ppr_status ppr_learner_reserve(ppr_learner *learner, uint64_t steps) {

@@ -46,7 +46,9 @@ static ppr_status move_features(const ppr_agent *from, const ppr_variables *to, 
 
 static ppr_status move_rules(move *self) {
     ppr_learner_options rules = self->from->rules;
-    rules.idle_action = self->places.action[rules.idle_action];
+    if (rules.idle_action != PPR_NONE) {
+        rules.idle_action = self->places.action[rules.idle_action];
+    }
     if (rules.costs != nullptr) {
         double *costs = NEW(&self->scratch, double, self->to->agent.actions);
         TRY(ppr_pool_check(&self->scratch));

@@ -1,5 +1,4 @@
 /* Saving a learner. */
-#include "base/sized.h"
 #include "learn/learner.h"
 #include "mdp/experience_save.h"
 #include "transfer/store_save.h"
@@ -38,7 +37,7 @@ static void put_rules(ppr_encoder *out, const ppr_learner *learner) {
     ppr_put_real(out, rules->nudge_floor);
     ppr_put_real(out, rules->nudge_ceiling);
     ppr_put_number(out, rules->budget);
-    ppr_put_number(out, rules->idle_action);
+    ppr_put_index(out, rules->idle_action);
     ppr_put_number(out, rules->window);
 }
 
@@ -48,7 +47,7 @@ static ppr_status get_rules(ppr_decoder *in, ppr_learner *learner) {
     rules.nudge_floor = ppr_get_real(in);
     rules.nudge_ceiling = ppr_get_real(in);
     rules.budget = ppr_get_number(in, UINT64_MAX, "the budget");
-    rules.idle_action = ppr_get_below(in, learner->agent.actions, "the idle action");
+    rules.idle_action = ppr_get_index(in, learner->agent.actions, "the idle action");
     rules.window = ppr_get_below(in, PPR_NONE, "the window");
     TRY(in->status);
     return ppr_learner_configure(learner, &rules);
@@ -234,9 +233,4 @@ ppr_status ppr_learner_from_bytes(ppr_context *context, const ppr_library *libra
     REQUIRE(context, library);
     return ppr_decode_bytes(context, PPR_SAVED_LEARNER, get_learner, library, bytes, length,
                             (void *)learner);
-}
-
-ppr_status ppr_learner_rules(const ppr_learner *learner, ppr_learner_options *options) {
-    REQUIRE(nullptr, learner);
-    return ppr_sized_write(learner->agent.context, "ppr_learner_options", options, &learner->rules);
 }

@@ -120,6 +120,7 @@ static void check_frequencies(const entrant *who) {
     DECLARE(ppr_decision, decision);
     DECLARE(ppr_learner_options, rules);
     for (int episode = 0; episode < 300; episode++) {
+        rules.idle_action = 0;
         rules.nudge_floor = episode % 2 * 0.3;
         rules.nudge_ceiling = 1 - rules.nudge_floor;
         WORKS(ppr_learner_configure(learner, &rules));
@@ -188,6 +189,7 @@ static void check_rules(const entrant *who) {
         rules.costs = episode % 2 == 0 ? costs : nullptr;
         rules.nudge_floor = ppr_random_below(random, 3) * 0.25;
         rules.nudge_ceiling = 1 - ppr_random_below(random, 3) * 0.25;
+        rules.idle_action = 0;
         rules.budget = ppr_random_below(random, RING_HORIZON + 1);
         WORKS(ppr_learner_configure(learner, &rules));
         WORKS(ppr_learner_begin_episode(learner));

@@ -102,6 +102,7 @@ START_TEST(floor_ceiling_costs_and_budget_shape_the_chances) {
     DECLARE(ppr_learner_options, rules);
     rules.nudge_floor = 0.2;
     rules.nudge_ceiling = 0.8;
+    rules.idle_action = 0;
     rules.budget = 2;
     OK(ppr_learner_configure(learner, &rules));
     check_chances(learner, nullptr, 0.2, 0.8, 0);
@@ -123,6 +124,8 @@ START_TEST(floor_ceiling_costs_and_budget_shape_the_chances) {
     check_chances(learner, nullptr, 0.8, 0.1, 0.1);
     rules.nudge_floor = 0.9;
     FAILS(ppr_learner_configure(learner, &rules), PPR_ERROR_INVALID, "the floor 0.9");
+    rules.idle_action = PPR_NONE;
+    FAILS(ppr_learner_configure(learner, &rules), PPR_ERROR_INVALID, "needs the idle action");
     ppr_learner_free(learner);
 }
 
@@ -176,6 +179,7 @@ START_TEST(the_specialised_steps_give_the_same_bits_as_the_general) {
     for (int general = 0; general < 2; general++) {
         ppr_learner *learner = alone("q", options.actions);
         DECLARE(ppr_learner_options, rules);
+        rules.idle_action = 0;
         rules.budget -= (uint64_t)general;
         OK(ppr_learner_configure(learner, &rules));
         DECLARE(ppr_decision, decision);

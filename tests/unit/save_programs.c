@@ -90,8 +90,9 @@ START_TEST(the_program_does_what_the_library_does) {
 
 START_TEST(rules_last_and_a_human_may_step_in) {
     start_ann();
-    succeeds("decide time=morning --floor 0.25 --ceiling 0.25 --budget 2 --costs walk=0.1",
-             "\"wait\": 0.75,");
+    succeeds(
+        "decide time=morning --idle wait --floor 0.25 --ceiling 0.25 --budget 2 --costs walk=0.1",
+        "\"wait\": 0.75,");
     succeeds("decide time=morning --new-episode --unavailable walk --window 4",
              "{\"wait\": 0.75, \"walk\": 0, \"stretch\": 0.25}");
     succeeds("decide time=morning --human walk --new-episode",
@@ -111,10 +112,10 @@ START_TEST(bad_input_is_named_and_changes_nothing) {
     refuses("decide time=noon", 1, "time has no value 'noon'");
     refuses("decide tiem=night", 1, "these names: time, steps");
     refuses("decide steps=3", 1, "time is missing");
-    refuses("decide time=bed --budget 9", 1, "it is terminal");
+    refuses("decide time=bed --idle wait --budget 9", 1, "it is terminal");
     refuses("decide time=night --human walk", 1, "'walk' is not available");
     refuses("decide time=night --unavailable swim", 1, "no action 'swim'");
-    refuses("decide time=night --floor 2", 1, "the floor 2");
+    refuses("decide time=night --idle wait --floor 2", 1, "the floor 2");
     refuses("decide time=night --reward 1", 1, "with outcome, not with decide");
     refuses("outcome --id 1 --reward 1", 1, "no such decision");
     refuses("outcome --reward 1", 1, "needs --id");

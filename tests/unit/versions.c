@@ -8,8 +8,9 @@
     type##_init(name, size)
 
 START_TEST(fields_that_an_older_caller_lacks_take_their_defaults) {
-    SIZED(ppr_learner_options, rules, offsetof(ppr_learner_options, budget));
+    SIZED(ppr_learner_options, rules, offsetof(ppr_learner_options, window));
     rules->nudge_floor = 0.25;
+    rules->idle_action = 0;
     ppr_tasks *none = blank_tasks(1, 2, 0.5);
     ppr_learner *learner = started_learner(none, "q", 0);
     OK(ppr_learner_configure(learner, rules));

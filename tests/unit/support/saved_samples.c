@@ -121,6 +121,7 @@ ppr_learner *sample_learner(ppr_context *context, const ppr_library *library, ui
     rules.costs = (double[]){0, 0.0625, 0.03125};
     rules.nudge_floor = 0.1;
     rules.nudge_ceiling = 0.9;
+    rules.idle_action = 0;
     rules.budget = 3;
     rules.window = 12;
     MUST(ppr_learner_new(context, library, (double[]){NAN, 1, 2}, 7, &learner));
