@@ -1,9 +1,8 @@
 /* Builds a library from an expert's text alone, and prints its advice for one person. */
-#include "common/cli.h"
+#include "common/readings.h"
 
 #include <ppr/save.h>
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,42 +22,6 @@ static ppr_partitions *read_expert(const char *path) {
         cli_fail("%s: %s", path, ppr_context_error(context));
     }
     return expert;
-}
-
-/* Names and values may have = in them, so the first that follows a feature's name is the one. */
-static uint32_t find_feature(const ppr_variables *features, const char *word, const char **value) {
-    for (const char *sign = strchr(word, '='); sign != nullptr; sign = strchr(sign + 1, '=')) {
-        int length = (int)(sign - word);
-        *value = sign + 1;
-        uint32_t index = ppr_variables_find(features, cli_format("%.*s", length, word));
-        while (index == PPR_NONE && length > 0 && word[length - 1] == ' ') {
-            index = ppr_variables_find(features, cli_format("%.*s", --length, word));
-            *value += strspn(*value, " ");
-        }
-        if (index != PPR_NONE) {
-            return index;
-        }
-    }
-    cli_fail("'%s' is not FEATURE=VALUE for any of the file's features", word);
-}
-
-static const double *read_person(const ppr_variables *features, cli_words words) {
-    const uint32_t count = ppr_variables_count(features);
-    double *values = cli_allocate(count, sizeof *values);
-    bool *given = cli_allocate(count, sizeof *given);
-    for (uint32_t i = 0; i < count; i++) {
-        values[i] = NAN;
-    }
-    for (uint32_t i = 1; i < words.count; i++) {
-        const char *value = nullptr;
-        const uint32_t index = find_feature(features, words.items[i], &value);
-        if (given[index]) {
-            cli_fail("'%s' gives a feature for the second time", words.items[i]);
-        }
-        given[index] = true;
-        cli_check(ppr_variables_parse(context, features, index, value, &values[index]));
-    }
-    return values;
 }
 
 static const char *state_name(const ppr_domain *domain, uint32_t state) {
@@ -117,7 +80,8 @@ int main(int argc, char **argv) {
     }
     const ppr_domain *domain = ppr_partitions_domain(expert);
     const ppr_variables *features = ppr_partitions_variables(expert);
-    const double *person = read_person(features, words);
+    const double *person =
+        cli_readings(context, features, (cli_words){words.items + 1, words.count - 1});
 
     ppr_tasks *sources = nullptr;
     ppr_library *library = nullptr;

@@ -85,11 +85,7 @@ int main(int argc, char **argv) {
     if (!all && strcmp(target, "paper") != 0) {
         cli_fail("--target takes paper or all, not '%s'", target);
     }
-    size_t length = 0;
-    const char *map = map_path != nullptr ? cli_read_file(map_path, &length) : nullptr;
-    if (map != nullptr && strlen(map) != length) {
-        cli_fail("%s is not UTF-8 text: it has a zero byte", map_path);
-    }
+    const char *map = cli_read_text(map_path);
 
     ppr_tasks *sources = nullptr;
     ppr_tasks *targets = nullptr;

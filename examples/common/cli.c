@@ -213,7 +213,10 @@ int cli_finish(void) {
     return EXIT_SUCCESS;
 }
 
-char *cli_read_file(const char *path, size_t *length) {
+char *cli_read_text(const char *path) {
+if (path == nullptr) {
+return nullptr;
+}
     FILE *file = fopen(path, "rb");
     char *text = nullptr;
     size_t size = 0;
@@ -230,9 +233,9 @@ char *cli_read_file(const char *path, size_t *length) {
         cli_fail("cannot read %s: %s", path, strerror(errno));
     }
     fclose(file);
-    if (length != nullptr) {
-        *length = size;
-    }
+    if (text == nullptr || strlen(text) != size) {
+cli_fail("%s is not UTF-8 text: it has a zero byte", path);
+}
     return text;
 }
 

@@ -47,8 +47,8 @@ PPR_PRINTF(1, 2) char *cli_format(const char *format, ...);
 /* Splits "a,b" at its commas; null gives no words. */
 cli_words cli_split(const char *list);
 
-/* A whole file, terminated. `length` may be null. */
-char *cli_read_file(const char *path, size_t *length);
+/* A whole text file, or null if `path` is. */
+char *cli_read_text(const char *path);
 
 /* Writes folder/name, making the folder if need be. */
 void cli_write_file(const char *folder, const char *name, const char *contents);

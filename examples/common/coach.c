@@ -241,8 +241,8 @@ void coach_print_policy(const coach_report *report, const ppr_library *library,
 
 /* What the findings mean for the sections above, which were fitted to the very same data. */
 static const char *moral(const ppr_evaluation *evaluation) {
-    const int32_t over_pooled = evaluation->finding[PPR_PERSONALISED_OVER_POOLED];
-    const int32_t over_logged = evaluation->finding[PPR_PERSONALISED_OVER_LOGGED];
+    const int32_t over_pooled = evaluation->finding[PPR_ESTIMATE_PERSONALISED_OVER_POOLED];
+    const int32_t over_logged = evaluation->finding[PPR_ESTIMATE_PERSONALISED_OVER_LOGGED];
     if (over_logged < 0) {
         return "So the trees and the starting policy above are untested.";
     }

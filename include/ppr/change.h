@@ -35,7 +35,7 @@ PPR_API void ppr_change_options_init(ppr_change_options *options, size_t size);
 /** Writes the posterior probability of a cut after each of the first `count - 1` points.
  *
  *  It is exact for up to @ref PPR_CHANGE_EXACT points, and sampled for more. @p options may be
- * NULL.
+ *  NULL.
  *  @errors @ref PPR_ERROR_INVALID, naming it, for a point that is not finite;
  *  @ref PPR_ERROR_LIMIT for more than @ref PPR_MAX_ROWS points.
  *  @cost 2^count when exact, and else count × sweeps. */

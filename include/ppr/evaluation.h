@@ -15,13 +15,13 @@ PPR_BEGIN_DECLS
 
 /** What is estimated: the indices of the arrays in @ref ppr_evaluation. */
 enum ppr_estimate {
-    PPR_VALUE_LOGGED = 0, /**< The value of what the trial did. */
-    PPR_VALUE_POOLED = 1, /**< That of the advice of the method `pooled`, the same for everyone. */
+    PPR_ESTIMATE_LOGGED = 0, /**< The value of what the trial did. */
+    PPR_ESTIMATE_POOLED = 1, /**< That of the method `pooled`, whose advice is one for all. */
     /** That of the advice that a new learner gives, from a person's features alone. */
-    PPR_VALUE_PERSONALISED = 2,
-    PPR_POOLED_OVER_LOGGED = 3,       /**< The second less the first, on the same people. */
-    PPR_PERSONALISED_OVER_LOGGED = 4, /**< The third less the first. */
-    PPR_PERSONALISED_OVER_POOLED = 5  /**< The third less the second. */
+    PPR_ESTIMATE_PERSONALISED = 2,
+    PPR_ESTIMATE_POOLED_OVER_LOGGED = 3, /**< The second less the first, on the same people. */
+    PPR_ESTIMATE_PERSONALISED_OVER_LOGGED = 4, /**< The third less the first. */
+    PPR_ESTIMATE_PERSONALISED_OVER_POOLED = 5  /**< The third less the second. */
 };
 
 /** What the logs say of an estimate. Below 0 they do not support it, and it is NaN. */
@@ -42,7 +42,7 @@ typedef struct ppr_evaluation_options {
     size_t size; /**< Set by ppr_evaluation_options_init(). */
     /** The method that personalises, as for ppr_library_build(). Default: NULL. */
     const char *method;
-    uint64_t seed; /**< For dealing people into folds, and resampling them. Default: 0. */
+    uint64_t seed; /**< For dealing people into folds, and resampling them. Default: 1. */
     /** How many groups of people are held out in turn, from 2 to 100; one person each if there are
      *  fewer people than that. Default: 5. */
     uint32_t folds;
@@ -81,8 +81,10 @@ PPR_API void ppr_evaluation_init(ppr_evaluation *evaluation, size_t size);
 /** Estimates the policies' values and differences from the logs of @p people.
  *
  *  Each person is advised, as by ppr_learner_advise() before any learning, by libraries built
- *  without them. Tasks with no log are sources for every library. @p options may be NULL. Logs
- *  that support no estimate are not an error: the findings say so.
+ *  without them. An expert's trees, though, are used in every fold: if they were drawn from these
+ *  people, the estimate is too hopeful. Tasks with no log are sources for every library.
+ *
+ *  @p options may be NULL. Logs that support no estimate are not an error: the findings say so.
  *  @errors @ref PPR_ERROR_INVALID unless at least two tasks have a log, and some row has a
  *  probability and some a reward; and as ppr_library_build().
  *  @cost Two libraries for each fold, from one copy of the logs at a time; a learner for each

@@ -21,7 +21,7 @@ PPR_BEGIN_DECLS
  *
  *  Partitions are numbered in the order of their first states. A source that casts no vote in a
  *  state is left out of its tree. The paper's trees have `prune` set to 0. Where nobody votes, the
- * tree is one leaf whose class is @ref PPR_NONE. @p options may be NULL.
+ *  tree is one leaf whose class is @ref PPR_NONE. @p options may be NULL.
  *  @errors As ppr_tasks_policy(), and @ref PPR_ERROR_INVALID for an option out of range.
  *  @cost States × sources × features × the trees' depth, on the context's threads. States with
  *  identical trees share one. */

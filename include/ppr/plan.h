@@ -31,7 +31,7 @@ PPR_API void ppr_plan_options_init(ppr_plan_options *options, size_t size);
  *  are chosen between in the same way every time.
  *  @errors @ref PPR_ERROR_NOT_FINITE, naming a state, if the discount is 1 and a value is not
  *  finite, or if episodes are too long for it to be found; @ref PPR_ERROR_UNSUPPORTED unless the
- * dynamics are a table.
+ *  dynamics are a table.
  *  @cost Each sweep is linear in the table's rows. */
 PPR_API ppr_status ppr_domain_solve(ppr_context *context, const ppr_domain *domain,
                                     const ppr_plan_options *options, double *values, double *q,

@@ -17,8 +17,8 @@ PPR_BEGIN_DECLS
  *
  *  A state is made of the variables `y` and `x` (from the top left), `passenger` (a stand, or
  *  `aboard`) and `destination`, with stands in reading order; so states and actions have the
- * numbers that Gymnasium gives them. Its features are y, x and whether the passenger is aboard.
- * Each episode draws a cell, and two different stands.
+ *  numbers that Gymnasium gives them. Its features are y, x and whether the passenger is aboard.
+ *  Each episode draws a cell, and two different stands.
  *  @{ */
 
 /** The classic map, which makes 500 states. */

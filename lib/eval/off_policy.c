@@ -5,6 +5,7 @@
 
 static const ppr_evaluation_options defaults = {
     .size = sizeof defaults,
+    .seed = 1,
     .folds = 5,
     .resamples = 2000,
 };
@@ -47,7 +48,7 @@ static uint64_t count_differences(const ppr_study *study, uint32_t estimate) {
 
 static int32_t compare(ppr_study *study, uint32_t estimate, double ci95) {
     const uint64_t differences = count_differences(study, estimate);
-    if (estimate == PPR_PERSONALISED_OVER_POOLED) {
+    if (estimate == PPR_ESTIMATE_PERSONALISED_OVER_POOLED) {
         study->result.differences = differences;
     }
     const int32_t first = study->result.finding[ppr_first_policy(estimate)];
@@ -60,7 +61,7 @@ static int32_t compare(ppr_study *study, uint32_t estimate, double ci95) {
     }
     /* Where rewards never vary, the interval is no wider than rounding. */
     const double *estimates = study->estimates.of[PPR_ROBUST];
-    if (fabs(estimates[estimate]) <= ci95 + 1e-9 * fabs(estimates[PPR_VALUE_LOGGED])) {
+    if (fabs(estimates[estimate]) <= ci95 + 1e-9 * fabs(estimates[PPR_ESTIMATE_LOGGED])) {
         return PPR_FINDING_UNCLEAR;
     }
     return estimates[estimate] > 0 ? PPR_FINDING_BETTER : PPR_FINDING_WORSE;

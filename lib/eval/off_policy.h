@@ -16,11 +16,13 @@ constexpr uint32_t PPR_FEWEST_MATCHES = 30;
 
 /* Each estimate from PPR_POLICIES on is one policy's value less another's. */
 static inline uint32_t ppr_first_policy(uint32_t estimate) {
-    return estimate == PPR_POOLED_OVER_LOGGED ? PPR_VALUE_POOLED : PPR_VALUE_PERSONALISED;
+    return estimate == PPR_ESTIMATE_POOLED_OVER_LOGGED ? PPR_ESTIMATE_POOLED
+                                                       : PPR_ESTIMATE_PERSONALISED;
 }
 
 static inline uint32_t ppr_second_policy(uint32_t estimate) {
-    return estimate == PPR_PERSONALISED_OVER_POOLED ? PPR_VALUE_POOLED : PPR_VALUE_LOGGED;
+    return estimate == PPR_ESTIMATE_PERSONALISED_OVER_POOLED ? PPR_ESTIMATE_POOLED
+                                                             : PPR_ESTIMATE_LOGGED;
 }
 
 /* A number for each estimate by each estimator. */
@@ -104,10 +106,10 @@ static inline size_t ppr_study_pair(const ppr_study *study, const ppr_steps *log
 /* A policy's action in each state, by the libraries of `fold`; null for the trial's own. */
 static inline const uint32_t *ppr_study_policy(const ppr_study *study, const ppr_person *person,
                                                uint32_t policy, uint32_t fold) {
-    if (policy == PPR_VALUE_LOGGED) {
+    if (policy == PPR_ESTIMATE_LOGGED) {
         return nullptr;
     }
-    return policy == PPR_VALUE_POOLED ? study->folds[fold].pooled : person->advice[fold];
+    return policy == PPR_ESTIMATE_POOLED ? study->folds[fold].pooled : person->advice[fold];
 }
 
 /* The action that a policy insists on at a row, or PPR_NONE where it does as the trial did. A

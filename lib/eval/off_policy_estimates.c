@@ -122,12 +122,12 @@ static ppr_status estimate_policy(ppr_study *study, uint32_t policy, slot *const
         untried += count_untried(study, person, advice, &result->unadvised);
         people += person->rewards.count > 0;
     }
-    close_slots(study, policy, slots[policy], slots[PPR_VALUE_LOGGED]);
+    close_slots(study, policy, slots[policy], slots[PPR_ESTIMATE_LOGGED]);
     result->effective_size[policy] = effective_size(study, slots[policy]);
     const bool few = result->effective_size[policy] < PPR_FEWEST_MATCHES;
     if (people < PPR_FEWEST_PEOPLE) {
         result->finding[policy] = PPR_FINDING_FEW_PEOPLE;
-    } else if (policy == PPR_VALUE_LOGGED) {
+    } else if (policy == PPR_ESTIMATE_LOGGED) {
         result->finding[policy] = PPR_FINDING_ESTIMATED;
     } else if ((double)untried > TOLERANCE * (double)result->decisions ||
                (!few && share_unbalanced(study, slots[policy]) > TOLERANCE)) {

@@ -80,12 +80,12 @@ static void write_lack(const ppr_evaluation *found, uint32_t policy, const char 
 
 static void write_lacks(const ppr_evaluation *found, ppr_text *text) {
     const int32_t *finding = found->finding;
-    if (finding[PPR_VALUE_POOLED] < 0 &&
-        finding[PPR_VALUE_POOLED] == finding[PPR_VALUE_PERSONALISED]) {
-        write_lack(found, PPR_VALUE_POOLED, "either policy", text);
+    if (finding[PPR_ESTIMATE_POOLED] < 0 &&
+        finding[PPR_ESTIMATE_POOLED] == finding[PPR_ESTIMATE_PERSONALISED]) {
+        write_lack(found, PPR_ESTIMATE_POOLED, "either policy", text);
         return;
     }
-    for (uint32_t policy = PPR_VALUE_POOLED; policy < PPR_POLICIES; policy++) {
+    for (uint32_t policy = PPR_ESTIMATE_POOLED; policy < PPR_POLICIES; policy++) {
         if (finding[policy] < 0) {
             write_lack(found, policy, names[policy], text);
         }

@@ -122,10 +122,10 @@ START_TEST(at_discount_0_each_row_is_weighed_alone) {
                         {1, GOES, 5, 0.5}, {0, GOES, 3, 0.75}, {0, GOES, 7, NAN},
                         {0, CUT, 2, 0.75}),
                   "fixed"));
-    ck_assert_double_eq_tol(result.weighted[PPR_VALUE_PERSONALISED], (32 + 10 + 7) / 7.0, 1e-9);
-    ck_assert_double_eq_tol(result.estimate[PPR_VALUE_LOGGED], 4, 1e-9);
-    ck_assert_double_eq_tol(result.weighted[PPR_PERSONALISED_OVER_LOGGED], 3, 1e-9);
-    ck_assert_double_eq_tol(result.effective_size[PPR_VALUE_PERSONALISED], 20 * 49 / 21.0, 1e-9);
+    ck_assert_double_eq_tol(result.weighted[PPR_ESTIMATE_PERSONALISED], (32 + 10 + 7) / 7.0, 1e-9);
+    ck_assert_double_eq_tol(result.estimate[PPR_ESTIMATE_LOGGED], 4, 1e-9);
+    ck_assert_double_eq_tol(result.weighted[PPR_ESTIMATE_PERSONALISED_OVER_LOGGED], 3, 1e-9);
+    ck_assert_double_eq_tol(result.effective_size[PPR_ESTIMATE_PERSONALISED], 20 * 49 / 21.0, 1e-9);
     ck_assert(result.episodes == 140 && result.steps == 1 && result.overridden == 20);
     CONTAINS(report(), "with no probability: 20.");
     CONTAINS(report(), "46 of 140");
@@ -141,8 +141,8 @@ START_TEST(a_cut_off_is_not_an_ending) {
                         {0, CUT, 0, 0.5}),
                   "fixed"));
     ck_assert(result.episodes == 320 && result.steps == 2);
-    ck_assert_double_eq_tol(result.weighted[PPR_VALUE_PERSONALISED], 4 + 0.5 * 0.75 * 8, 1e-9);
-    ck_assert_double_eq_tol(result.weighted[PPR_VALUE_LOGGED], 2 + 0.5 * 0.75 * 4, 1e-9);
+    ck_assert_double_eq_tol(result.weighted[PPR_ESTIMATE_PERSONALISED], 4 + 0.5 * 0.75 * 8, 1e-9);
+    ck_assert_double_eq_tol(result.weighted[PPR_ESTIMATE_LOGGED], 2 + 0.5 * 0.75 * 4, 1e-9);
     CONTAINS(report(), "first 2 decisions, at discount 0.5");
 }
 END_TEST
@@ -166,14 +166,14 @@ START_TEST(large_trials_give_the_true_values) {
     const double truth = advised_value(plan, people, "fixed", steps);
     OK(try_method(people, "fixed"));
     ck_assert_uint_eq(result.steps, steps);
-    ck_assert_double_le(result.ci95[PPR_VALUE_PERSONALISED], truth / 50);
-    ck_assert_double_eq_tol(result.estimate[PPR_VALUE_PERSONALISED], truth,
-                            1.5 * result.ci95[PPR_VALUE_PERSONALISED]);
-    ck_assert_double_eq_tol(result.weighted[PPR_VALUE_PERSONALISED], truth,
-                            1.5 * result.weighted_ci95[PPR_VALUE_PERSONALISED]);
+    ck_assert_double_le(result.ci95[PPR_ESTIMATE_PERSONALISED], truth / 50);
+    ck_assert_double_eq_tol(result.estimate[PPR_ESTIMATE_PERSONALISED], truth,
+                            1.5 * result.ci95[PPR_ESTIMATE_PERSONALISED]);
+    ck_assert_double_eq_tol(result.weighted[PPR_ESTIMATE_PERSONALISED], truth,
+                            1.5 * result.weighted_ci95[PPR_ESTIMATE_PERSONALISED]);
     if (!plan->adaptive) {
-        ck_assert_double_eq_tol(result.estimate[PPR_VALUE_LOGGED], logged_value(plan, steps),
-                                1.5 * result.ci95[PPR_VALUE_LOGGED]);
+        ck_assert_double_eq_tol(result.estimate[PPR_ESTIMATE_LOGGED], logged_value(plan, steps),
+                                1.5 * result.ci95[PPR_ESTIMATE_LOGGED]);
     }
 }
 END_TEST
@@ -184,17 +184,17 @@ START_TEST(baselines_do_not_blur_a_difference) {
                        .length = 3,    .effect = 1,    .discount = _i * 0.9, .cutting = 0.1,
                        .missing = 0.1, .by_feature = 2};
     OK(try_method(simulate_trial(&plan, 4), "fixed"));
-    const double narrow = result.ci95[PPR_PERSONALISED_OVER_LOGGED];
+    const double narrow = result.ci95[PPR_ESTIMATE_PERSONALISED_OVER_LOGGED];
     plan.baselines = 1000;
     OK(try_method(simulate_trial(&plan, 4), "fixed"));
-    ck_assert_double_le(result.ci95[PPR_PERSONALISED_OVER_LOGGED], 2 * narrow);
-    ck_assert_double_ge(result.weighted_ci95[PPR_PERSONALISED_OVER_LOGGED], 10 * narrow);
+    ck_assert_double_le(result.ci95[PPR_ESTIMATE_PERSONALISED_OVER_LOGGED], 2 * narrow);
+    ck_assert_double_ge(result.weighted_ci95[PPR_ESTIMATE_PERSONALISED_OVER_LOGGED], 10 * narrow);
 }
 END_TEST
 
 START_TEST(nobody_is_advised_by_a_library_that_saw_them) {
     OK(try_method(ALIKE(40, 0, {0, GOES, 0, 0.5}, {1, GOES, 1, 0.5}), "memory"));
-    ck_assert_double_eq(result.weighted[PPR_VALUE_PERSONALISED], 0);
+    ck_assert_double_eq(result.weighted[PPR_ESTIMATE_PERSONALISED], 0);
     ck_assert_uint_eq(result.differences, 80);
     CONTAINS(report(), "the personalised policy does worse than the pooled policy");
     CONTAINS(report(), "the pooled policy does better than what was logged");
@@ -214,10 +214,10 @@ END_TEST
 
 static void check_unsupported(ppr_tasks *people, int32_t finding, const char *words) {
     OK(try_method(people, "fixed"));
-    ck_assert_int_eq(result.finding[PPR_VALUE_PERSONALISED], finding);
-    ck_assert_int_eq(result.finding[PPR_PERSONALISED_OVER_LOGGED], finding);
-    ck_assert_double_nan(result.estimate[PPR_VALUE_PERSONALISED]);
-    ck_assert_double_nan(result.weighted[PPR_PERSONALISED_OVER_POOLED]);
+    ck_assert_int_eq(result.finding[PPR_ESTIMATE_PERSONALISED], finding);
+    ck_assert_int_eq(result.finding[PPR_ESTIMATE_PERSONALISED_OVER_LOGGED], finding);
+    ck_assert_double_nan(result.estimate[PPR_ESTIMATE_PERSONALISED]);
+    ck_assert_double_nan(result.weighted[PPR_ESTIMATE_PERSONALISED_OVER_POOLED]);
     CONTAINS(report(), words);
     ck_assert_ptr_null(strstr(report(), "that the personalised policy does"));
 }
@@ -262,7 +262,7 @@ START_TEST(the_seed_alone_decides_the_bits) {
     }
     ctx = usual;
     ck_assert_mem_eq(&runs[0], &runs[1], sizeof *runs);
-    ck_assert(runs[0].ci95[PPR_VALUE_POOLED] != runs[2].ci95[PPR_VALUE_POOLED]);
+    ck_assert(runs[0].ci95[PPR_ESTIMATE_POOLED] != runs[2].ci95[PPR_ESTIMATE_POOLED]);
 }
 END_TEST
 

@@ -53,7 +53,7 @@ static void add_trial(const trial_plan *plan, uint64_t seed, bool with_truth, re
     if (with_truth) {
         add_coverage(plan, people, &result, found);
     }
-    found->gains += result.finding[PPR_PERSONALISED_OVER_POOLED] == PPR_FINDING_BETTER;
+    found->gains += result.finding[PPR_ESTIMATE_PERSONALISED_OVER_POOLED] == PPR_FINDING_BETTER;
     ppr_tasks_free(people);
 }
 
@@ -108,7 +108,7 @@ START_TEST(intervals_cover_the_truth) {
         ck_assert_msg(found.covered[i] >= 90 && found.covered[i] <= 99,
                       "estimate %d is covered in %g%%", i, found.covered[i]);
         /* With heavy tails and no model to take out baselines, differences err wide. */
-        const double most = plan.heavy_tails && i >= PPR_POOLED_OVER_LOGGED ? 100 : 99;
+        const double most = plan.heavy_tails && i >= PPR_ESTIMATE_POOLED_OVER_LOGGED ? 100 : 99;
         ck_assert_msg(found.weighted_covered[i] >= 90 && found.weighted_covered[i] <= most,
                       "weighted estimate %d is covered in %g%%", i, found.weighted_covered[i]);
     }
