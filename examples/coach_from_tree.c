@@ -15,10 +15,9 @@ static const char USAGE[] =
 static ppr_context *context;
 
 static ppr_partitions *read_expert(const char *path) {
-    size_t length = 0;
-    const char *text = cli_read_file(path, &length);
+    const char *text = cli_read_text(path);
     ppr_partitions *expert = nullptr;
-    if (ppr_partitions_parse(context, text, length, nullptr, nullptr, &expert) != PPR_OK) {
+    if (ppr_partitions_parse(context, text, strlen(text), nullptr, nullptr, &expert) != PPR_OK) {
         cli_fail("%s: %s", path, ppr_context_error(context));
     }
     return expert;

@@ -59,15 +59,7 @@ static void save_table(table *self, const char *folder, const char *name) {
 }
 
 static const char *read_map(const char *path) {
-    if (path == nullptr || strcmp(path, "classic") == 0) {
-        return path != nullptr ? PPR_TAXI_CLASSIC : nullptr;
-    }
-    size_t length = 0;
-    const char *map = cli_read_file(path, &length);
-    if (strlen(map) != length) {
-        cli_fail("%s is not UTF-8 text: it has a zero byte", path);
-    }
-    return map;
+    return path != nullptr && strcmp(path, "classic") == 0 ? PPR_TAXI_CLASSIC : cli_read_text(path);
 }
 
 static ppr_status make_targets(const study *self, uint32_t walls, uint32_t count,

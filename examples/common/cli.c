@@ -214,9 +214,9 @@ int cli_finish(void) {
 }
 
 char *cli_read_text(const char *path) {
-if (path == nullptr) {
-return nullptr;
-}
+    if (path == nullptr) {
+        return nullptr;
+    }
     FILE *file = fopen(path, "rb");
     char *text = nullptr;
     size_t size = 0;
@@ -234,8 +234,8 @@ return nullptr;
     }
     fclose(file);
     if (text == nullptr || strlen(text) != size) {
-cli_fail("%s is not UTF-8 text: it has a zero byte", path);
-}
+        cli_fail("%s is not UTF-8 text: it has a zero byte", path);
+    }
     return text;
 }
 
