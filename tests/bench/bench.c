@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 ppr_context *context;
+clockid_t stopwatch = CLOCK_THREAD_CPUTIME_ID;
 
 void check(ppr_status status) {
     if (status != PPR_OK) {
@@ -12,9 +13,9 @@ void check(ppr_status status) {
     }
 }
 
-double seconds_on(clockid_t clock) {
+double now(void) {
     struct timespec time = {};
-    clock_gettime(clock, &time);
+    clock_gettime(stopwatch, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 

@@ -10,11 +10,12 @@ extern ppr_context *context;
 /* Ends the program with the context's message, unless `status` is success. */
 void check(ppr_status status);
 
-double seconds_on(clockid_t clock);
+/* The clock that now() reads. At first it is the calling thread's use of the processor, which other
+ * programs disturb less than they do the wall time. */
+extern clockid_t stopwatch;
 
-static inline double now(void) {
-    return seconds_on(CLOCK_MONOTONIC);
-}
+/* In seconds. */
+double now(void);
 
 /* A random number below `count`, from one fixed series. */
 uint32_t draw(uint32_t count);

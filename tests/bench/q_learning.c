@@ -104,6 +104,7 @@ int main(int argc, char **argv) {
     ppr_context_options threads;
     ppr_context_options_init(&threads, sizeof threads);
     threads.threads = number[7];
+    stopwatch = threads.threads > 1 ? CLOCK_MONOTONIC : stopwatch;
     check(ppr_context_new(&threads, &context));
     ppr_domain_options options;
     ppr_domain_options_init(&options, sizeof options);

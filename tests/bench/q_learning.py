@@ -77,9 +77,9 @@ def time_peer(loop: Any, costs: bool) -> tuple[float, float]:
     y, x = np.divmod(np.arange(SIDE * SIDE), SIDE)
     ways = [(0, 1), (1, 0), (0, -1), (-1, 0)]
     moves = np.stack([np.clip(y + dy, 0, SIDE - 1) * SIDE + np.clip(x + dx, 0, SIDE - 1) for dy, dx in ways], axis=1)
-    start = time.perf_counter()
+    start = time.thread_time()
     steps, earned = loop(moves.astype(np.uint32), costs)
-    return steps / (time.perf_counter() - start), earned
+    return steps / (time.thread_time() - start), earned
 
 
 def time_ours(program: Path, way: str, form: str) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 /* Prints time and peak memory as Markdown tables.
- * Usage: scale threads|features|methods|large|limits [WORDS]
- * With WORDS, only the jobs whose names have them are run. */
+ * Usage: scale threads|features|methods|large|limits [WORDS [SIZE]]
+ * With WORDS, only the jobs whose names have them are run, and at SIZE if it is given. */
 #include "scale.h"
 
 #include <math.h>
@@ -26,17 +26,15 @@ typedef struct row {
 constexpr rlim_t PATIENCE = 60; /* Seconds after which a job is stopped. */
 
 static const char *wanted = "";
+static uint32_t wanted_size;
 static char scratch[] = "/tmp/ppr-scale-XXXXXX/file";
 static double enough = 0.05; /* Seconds of repeating a job. */
 static measurement taken = {.seconds = INFINITY};
 static double heard;
 
-/* One thread is timed by its use of the processor, which other programs disturb less. */
-static clockid_t stopwatch = CLOCK_PROCESS_CPUTIME_ID;
-
 void report_progress(void) {
     if (heard > 0) {
-        const double time = seconds_on(stopwatch);
+        const double time = now();
         taken.silence = fmax(taken.silence, time - heard);
         heard = time;
     }
@@ -55,7 +53,7 @@ bool timing(void) {
         taken.seconds = fmin(taken.seconds, heard - start);
         spent += heard - start;
     }
-    start = heard = seconds_on(stopwatch);
+    start = heard = now();
     return spent < enough;
 }
 
@@ -111,7 +109,8 @@ static void print_time(double seconds) {
 }
 
 /* Starts a row of the table, if it is wanted. */
-static bool begin(const row *what, const char *method) {
+static bool begin(row *what, const char *method) {
+    what->size = wanted_size > 0 ? wanted_size : what->size;
     char name[200];
     snprintf(name, sizeof name, "%s%s%s", method ? method : "", method ? ": " : "", what->name);
     if (strstr(name, wanted) != nullptr) {
@@ -220,7 +219,9 @@ static void large(void) {
                           100'000};
     print_once(library, method);
     print_once(log, method);
-    print_once(learners, method);
+    print_once(learners, "ppr");
+    /* Its learners are too large to make them all within the memory ceiling. */
+    print_once((row){learners.name, many_learners, learners.size / 50}, method);
 }
 
 /* Each makes the sources, builds a library, and takes some steps. */
@@ -243,6 +244,7 @@ int main(int argc, char **argv) {
                     {"large", large},
                     {"limits", limits}};
     wanted = argc > 2 ? argv[2] : "";
+    wanted_size = argc > 3 ? (uint32_t)strtoul(argv[3], nullptr, 10) : 0;
     for (size_t i = 0; argc > 1 && i < sizeof sections / sizeof *sections; i++) {
         if (strcmp(argv[1], sections[i].name) == 0) {
             char *slash = strrchr(scratch, '/');
@@ -259,6 +261,6 @@ int main(int argc, char **argv) {
             return rmdir(scratch) != 0 || failed;
         }
     }
-    fputs("Usage: scale threads|features|methods|large|limits [WORDS]\n", stderr);
+    fputs("Usage: scale threads|features|methods|large|limits [WORDS [SIZE]]\n", stderr);
     return EXIT_FAILURE;
 }

@@ -262,9 +262,9 @@ def numba_solvers(task: Task, discount: float) -> list[Callable[[], Array]]:
     gauss_seidel(table, start.copy(), 0.0, 0, 0)
 
     def solve(pattern: int) -> Array:
-        values, deadline = start.copy(), time.perf_counter() + PATIENCE
+        values, deadline = start.copy(), time.thread_time() + PATIENCE
         while not gauss_seidel(table, values, discount, pattern, 10**6 if len(start) < LARGE else 4):
-            if time.perf_counter() > deadline:
+            if time.thread_time() > deadline:
                 return None
         return values
 
@@ -294,9 +294,9 @@ def fastest(solvers: list[Callable[[], Any]], seconds: float = 0.1) -> tuple[flo
     for index, solver in enumerate(solvers):
         spent, calls = 0.0, 0
         while calls == 0 or spent < seconds or (calls < 3 and spent < 5 * seconds):
-            start = time.perf_counter()
+            start = time.thread_time()
             answer = solver()
-            taken = time.perf_counter() - start
+            taken = time.thread_time() - start
             spent, calls = spent + taken, calls + 1
             best = (taken, index, answer) if taken < best[0] else best
     return best

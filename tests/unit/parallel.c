@@ -5,6 +5,7 @@
 
 #include <ppr/save.h>
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -131,6 +132,51 @@ START_TEST(solving_and_partitioning_give_the_same_bits_on_any_threads) {
     }
 }
 
+/* One of a server's threads, with a context of its own. */
+typedef struct server {
+    const ppr_library *library;
+    const ppr_domain *world;
+    double returns[5];
+    ppr_status status;
+} server;
+
+static void *serve(void *data) {
+    server *self = data;
+    ppr_context *context = nullptr;
+    ppr_learner *learner = nullptr;
+    ppr_status status = ppr_context_new(nullptr, &context);
+    status = status ? status : ppr_learner_new(context, self->library, nullptr, 1, &learner);
+    self->status = status ? status : ppr_learner_run(learner, self->world, 5, self->returns);
+    ppr_learner_free(learner);
+    ppr_context_free(context);
+    return nullptr;
+}
+
+START_TEST(the_callers_threads_share_a_library_with_no_lock) {
+    ppr_tasks *tasks = people(ctx, 16, 1, PPR_KNOWS_MODEL);
+    ppr_domain *world = nullptr;
+    OK(ppr_tasks_model(tasks, 0, &world));
+    for (uint32_t method = 0; ppr_context_method(ctx, method) != nullptr; method++) {
+        ppr_library *library = nullptr;
+        OK(ppr_library_build(ctx, tasks, ppr_context_method(ctx, method)->name, &library));
+        server alone = {.library = library, .world = world};
+        server team[] = {alone, alone, alone};
+        pthread_t threads[COUNT(team)];
+        for (size_t i = 0; i < COUNT(team); i++) {
+            ck_assert_int_eq(pthread_create(&threads[i], nullptr, serve, &team[i]), 0);
+        }
+        serve(&alone);
+        for (size_t i = 0; i < COUNT(team); i++) {
+            pthread_join(threads[i], nullptr);
+            ck_assert(team[i].status == PPR_OK && alone.status == PPR_OK);
+            same_bits(team[i].returns, alone.returns, sizeof alone.returns);
+        }
+        ppr_library_free(library);
+    }
+    ppr_domain_free(world);
+    ppr_tasks_free(tasks);
+}
+
 static ppr_experiment *through_bytes(ppr_experiment *part) {
     static char bytes[1U << 16U];
     size_t length = 0;
@@ -237,6 +283,7 @@ START_TEST(two_mpi_ranks_print_what_one_does) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_method_gives_the_same_bits_on_any_threads, 0, 2);
     tcase_add_loop_test(tests, solving_and_partitioning_give_the_same_bits_on_any_threads, 0, 4);
+    tcase_add_test(tests, the_callers_threads_share_a_library_with_no_lock);
     tcase_add_test(tests, parts_merge_to_the_bits_of_the_whole);
     tcase_add_test(tests, gaps_overlaps_and_strangers_are_refused);
     tcase_add_test(tests, a_part_must_have_a_run);
