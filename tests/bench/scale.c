@@ -3,6 +3,7 @@
  * With WORDS, only the jobs whose names have them are run, and at SIZE if it is given. */
 #include "scale.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -211,6 +212,7 @@ static void methods(void) {
 }
 
 static void large(void) {
+    enough = DBL_MIN; /* Once. */
     puts(ONCE);
     const char *method = ppr_context_method(context, 0)->name;
     const row library = {"a library from models of 10⁴ states, by sources", large_library, 1000};
@@ -226,6 +228,7 @@ static void large(void) {
 
 /* Each makes the sources, builds a library, and takes some steps. */
 static void limits(void) {
+    enough = DBL_MIN; /* Once. */
     puts(ONCE);
     for_each_method(print_once, (row){"states", most_states, 10'000'000});
     for_each_method(print_once, (row){"actions", most_actions, 10'000});
