@@ -314,7 +314,7 @@ def milliseconds(seconds: float) -> str:
 
 def cells(peer: float, ours: float, target: float, finished: bool = True) -> str:
     over = "" if finished else "> "
-    return f"{over}{milliseconds(peer)} | {over}{ratio(peer / ours, target)}"
+    return f"{over}{milliseconds(peer)} | {over}{ratio(peer / ours, target if finished else 0)}"
 
 
 def compare_one(ppr: Library, task: Task, discount: float, peers: bool) -> list[str]:
