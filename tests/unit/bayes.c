@@ -194,7 +194,7 @@ START_TEST(sparse_logs_show_that_nudging_helps) {
     for (uint32_t state = 0; state < STATES; state++) {
         nudges += advice_in(learner, state) == 1;
     }
-    ck_assert_uint_ge(nudges, STATES - 3);
+    ck_assert_uint_ge(nudges, STATES - 1);
     ppr_learner_free(learner);
     ppr_random_free(random);
     ppr_tasks_free(sources);

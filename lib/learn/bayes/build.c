@@ -86,6 +86,8 @@ static ppr_rewards sum_up(const ppr_prior *prior, size_t count) {
 static ppr_status fit_prior(ppr_fit *fit, bool smooth) {
     TRY(ppr_fit_coordinates(fit));
     TRY(ppr_fit_terms(fit));
+    TRY(ppr_fit_tiers(fit));
+    TRY(ppr_fit_take_levels(fit));
     TRY(ppr_fit_slopes(fit));
     TRY(smooth ? ppr_fit_smooth(fit) : PPR_OK);
     TRY(ppr_fit_factors(fit));

@@ -40,13 +40,29 @@ typedef struct ppr_fit {
     double *slopes;     /* For each coordinate and term. */
     double *doubt;      /* For each coordinate: the variance of the error in its prediction. */
     double *mean_doubt; /* The part of that which is the mean's. */
+    uint8_t *tier;      /* For each coordinate; see ppr_fit_tiers(). */
+    double *level;      /* For each source, while ppr_fit_take_levels() holds it out; or null. */
 } ppr_fit;
+
+constexpr uint32_t PPR_TIERS = 3;
 
 /* Finds the coordinates, how much each varies, and the sources' values. */
 [[nodiscard]] ppr_status ppr_fit_coordinates(ppr_fit *fit);
 
 /* Chooses the terms of the features. */
 [[nodiscard]] ppr_status ppr_fit_terms(ppr_fit *fit);
+
+/* Groups logged rewards by how often the logs were in their state. States that are seldom reached
+ * are often unlike the usual ones, whose plentiful data would otherwise speak for them. */
+[[nodiscard]] ppr_status ppr_fit_tiers(ppr_fit *fit);
+
+/* Where logged sources differ mostly in their overall level, takes that out of the residuals, so
+ * that a feature which predicts it cannot seem to favour one action; and puts it back. */
+[[nodiscard]] ppr_status ppr_fit_take_levels(ppr_fit *fit);
+void ppr_fit_restore_levels(const ppr_fit *fit);
+
+/* Takes the levels' part out of the logged means. */
+[[nodiscard]] ppr_status ppr_fit_allow_for_levels(const ppr_fit *fit);
 
 /* Regresses each coordinate on the terms. */
 [[nodiscard]] ppr_status ppr_fit_slopes(ppr_fit *fit);

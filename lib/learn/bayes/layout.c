@@ -158,9 +158,11 @@ static bool is_uneven(const survey *s, ppr_keying by) {
     if (s->uneven[by] || between.freedom == 0 || within.freedom <= 0) {
         return s->uneven[by];
     }
+    const double noise = ppr_at_least(within.squares, 0) / within.freedom + 1e-300;
     const double chance = 1.25 + 6 * sqrt(2 / between.freedom + 2 / within.freedom);
-    return between.squares / between.freedom >
-           chance * ppr_at_least(within.squares, 0) / within.freedom + 1e-300;
+    /* Finer cells have fewer rows each, which pays only if it removes most of the noise. */
+    const double merged = (between.squares + within.squares) / (between.freedom + within.freedom);
+    return between.squares / between.freedom > chance * noise && merged > 2 * noise;
 }
 
 static ppr_status survey_sources(survey *s, const ppr_agent *agent, const ppr_sheet *sheet) {

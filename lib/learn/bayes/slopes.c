@@ -18,8 +18,9 @@ typedef struct regression {
     ppr_fit *fit;
     double *weight; /* For each source. */
     double *weighted;
-    habit now[PPR_MOST_TERMS];
-    habit sums[PPR_MOST_TERMS];
+    habit now[PPR_TIERS][PPR_MOST_TERMS];
+    habit sums[PPR_TIERS][PPR_MOST_TERMS];
+    double members[PPR_TIERS];
     double unexplained; /* The usual share of a coordinate's variance. */
     double unexplained_sum;
     double unexplained_weight;
@@ -39,19 +40,21 @@ static double update_slope(regression *r, size_t j, size_t m, double total_weigh
     double *slope = &fit->slopes[j * fit->prior.terms + m];
     const double precision = ppr_at_least(ppr_dot(r->weighted, term, sources), 0);
     const double pull = ppr_dot(r->weighted, residual, sources) + *slope * precision;
-    const double slab = r->now[m].strength * c->variance;
+    const double slab = r->now[fit->tier[j]][m].strength * c->variance;
     const double variance = slab / (1 + slab * precision);
     const double mean = variance * pull;
     const double against = sqrt(1 + slab * precision) * exp(-mean * pull / 2);
-    const double acts = r->now[m].chance / (r->now[m].chance + (1 - r->now[m].chance) * against);
+    const double acts =
+        r->now[fit->tier[j]][m].chance /
+        (r->now[fit->tier[j]][m].chance + (1 - r->now[fit->tier[j]][m].chance) * against);
     const double change = acts * mean - *slope;
     for (size_t i = 0; i < sources; i++) {
         residual[i] -= change * (term[i] - centre);
     }
     c->mean -= change * centre;
     *slope = acts * mean;
-    r->sums[m].chance += acts;
-    r->sums[m].strength += acts * (variance + mean * mean) / c->variance;
+    r->sums[fit->tier[j]][m].chance += acts;
+    r->sums[fit->tier[j]][m].strength += acts * (variance + mean * mean) / c->variance;
     return acts * (variance + (1 - acts) * mean * mean) * (precision / total_weight);
 }
 
@@ -108,9 +111,12 @@ static void update_all(regression *r) {
     for (size_t j = 0; j < prior->coordinates; j++) {
         update_coordinate(r, j);
     }
-    for (size_t m = 0; m < prior->terms; m++) {
-        r->now[m] = (habit){(r->sums[m].chance + 0.5) / (prior->coordinates + 2),
-                            (r->sums[m].strength + 0.2) / (r->sums[m].chance + 1)};
+    for (size_t tier = 0; tier < PPR_TIERS; tier++) {
+        for (size_t m = 0; m < prior->terms; m++) {
+            const habit sum = r->sums[tier][m];
+            r->now[tier][m] = (habit){(sum.chance + 0.5) / (r->members[tier] + 2),
+                                      (sum.strength + 0.2) / (sum.chance + 1)};
+        }
     }
     r->unexplained = ppr_within((r->unexplained_sum + 1) / (r->unexplained_weight + 1), 0.05, 1);
 }
@@ -214,8 +220,13 @@ ppr_status ppr_fit_slopes(ppr_fit *fit) {
     for (size_t source = 0; source < prior->sources; source++) {
         set_terms(fit, source);
     }
-    for (size_t m = 0; m < prior->terms; m++) {
-        r.now[m] = (habit){0.3, 0.2};
+    for (size_t tier = 0; tier < PPR_TIERS; tier++) {
+        for (size_t m = 0; m < prior->terms; m++) {
+            r.now[tier][m] = (habit){0.3, 0.2};
+        }
+    }
+    for (size_t j = 0; j < prior->coordinates; j++) {
+        r.members[fit->tier[j]]++;
     }
     const double work = (double)prior->coordinates * prior->sources * (prior->terms + 1);
     const uint32_t rounds = (uint32_t)ppr_within(2e8 / work, 5, 20);
@@ -228,6 +239,9 @@ ppr_status ppr_fit_slopes(ppr_fit *fit) {
                 set_terms(fit, source);
             }
         }
+    }
+    if (fit->level != nullptr) {
+        ppr_fit_restore_levels(fit);
     }
     rank_terms(fit);
     return PPR_OK;
