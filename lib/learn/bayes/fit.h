@@ -41,6 +41,7 @@ typedef struct ppr_fit {
     double *doubt;      /* For each coordinate: the variance of the error in its prediction. */
     double *mean_doubt; /* The part of that which is the mean's. */
     uint8_t *tier;      /* For each coordinate; see ppr_fit_tiers(). */
+    double *unit;       /* For each coordinate: of a source's level, or 0 if it has none. */
     double *level;      /* For each source, while ppr_fit_take_levels() holds it out; or null. */
 } ppr_fit;
 

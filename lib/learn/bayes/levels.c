@@ -6,20 +6,39 @@
 #include <math.h>
 #include <string.h>
 
-/* The unit of a logged reward's level; 0 for any other coordinate. */
-static double unit_of(const ppr_prior *prior, size_t j) {
-    const ppr_coordinate *c = &prior->coordinate[j];
-    return prior->kind[j] == PPR_CELL_AMOUNT && c->noise > 0 ? sqrt(c->variance + c->noise) : 0;
+/* A level's unit is the deviation of a state's logged rewards, so it favours no action there. */
+static void find_units(const ppr_fit *fit) {
+    const ppr_prior *prior = &fit->prior;
+    const size_t actions = fit->agent->actions;
+    for (size_t j = 0; j < prior->coordinates; j++) {
+        const ppr_coordinate *c = &prior->coordinate[j];
+        const bool logged = prior->kind[j] == PPR_CELL_AMOUNT && c->noise > 0;
+        fit->unit[j] = logged ? sqrt(c->variance + c->noise) : 0;
+    }
+    for (size_t state = 0; state < fit->agent->states; state++) {
+        const uint32_t *row = &prior->cell_coordinate[state * actions];
+        double sum = 0;
+        double count = 0;
+        for (size_t action = 0; action < actions; action++) {
+            sum += row[action] != PPR_NONE ? fit->unit[row[action]] : 0;
+            count += row[action] != PPR_NONE && fit->unit[row[action]] > 0;
+        }
+        for (size_t action = 0; action < actions; action++) {
+            if (row[action] != PPR_NONE && fit->unit[row[action]] > 0) {
+                fit->unit[row[action]] = sum / count;
+            }
+        }
+    }
 }
 
-/* One round of backfitting each source's level, in units of the rewards' deviations. */
+/* One round of backfitting each source's level. */
 static void find_levels(const ppr_fit *fit, double *level, double *weight) {
     const ppr_prior *prior = &fit->prior;
     memset(level, 0, prior->sources * sizeof *level);
     memset(weight, 0, prior->sources * sizeof *weight);
     for (size_t j = 0; j < prior->coordinates && prior->kind[j] == PPR_CELL_AMOUNT; j++) {
         const ppr_coordinate *c = &prior->coordinate[j];
-        const double unit = unit_of(prior, j);
+        const double unit = fit->unit[j];
         for (size_t i = 0; c->noise > 0 && i < prior->sources; i++) {
             const double say = unit / (c->own + fit->error[j * prior->sources + i]);
             level[i] += say * fit->residual[j * prior->sources + i];
@@ -48,7 +67,7 @@ ppr_status ppr_fit_allow_for_levels(const ppr_fit *fit) {
         for (size_t j = 0; j < prior->coordinates && prior->kind[j] == PPR_CELL_AMOUNT; j++) {
             ppr_coordinate *c = &prior->coordinate[j];
             double *residual = &fit->residual[j * prior->sources];
-            const double unit = unit_of(prior, j);
+            const double unit = fit->unit[j];
             double sum = 0;
             double total = 0;
             for (size_t i = 0; c->noise > 0 && i < prior->sources; i++) {
@@ -70,12 +89,14 @@ ppr_status ppr_fit_take_levels(ppr_fit *fit) {
     const ppr_prior *prior = &fit->prior;
     double *level = NEW(fit->pool, double, prior->sources);
     double *weight = NEW(fit->pool, double, prior->sources);
+    fit->unit = NEW(fit->pool, double, prior->coordinates);
     TRY(ppr_pool_check(fit->pool));
+    find_units(fit);
     find_levels(fit, level, weight);
     double share = 0;
     double logged = 0;
     for (size_t j = 0; j < prior->coordinates; j++) {
-        const double unit = unit_of(prior, j);
+        const double unit = fit->unit[j];
         share += unit > 0 ? prior->coordinate[j].variance / unit / unit : 0;
         logged += unit > 0;
     }
@@ -85,8 +106,7 @@ ppr_status ppr_fit_take_levels(ppr_fit *fit) {
     }
     fit->level = level;
     for (size_t j = 0; j < prior->coordinates; j++) {
-        ppr_add_scaled(&fit->residual[j * prior->sources], -unit_of(prior, j), level,
-                       prior->sources);
+        ppr_add_scaled(&fit->residual[j * prior->sources], -fit->unit[j], level, prior->sources);
     }
     return PPR_OK;
 }
@@ -106,7 +126,7 @@ void ppr_fit_restore_levels(const ppr_fit *fit) {
         variance = ppr_dot(fit->level, fit->level, sources) / (double)sources;
     }
     for (size_t j = 0; j < prior->coordinates; j++) {
-        const double unit = unit_of(prior, j);
+        const double unit = fit->unit[j];
         ppr_add_scaled(&fit->residual[j * sources], unit, fit->level, sources);
         ppr_add_scaled(&fit->slopes[j * prior->terms], unit, slopes, prior->terms);
         prior->coordinate[j].own += unit * unit * variance;
