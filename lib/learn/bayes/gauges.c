@@ -157,7 +157,7 @@ void ppr_gauge(const ppr_agent *agent) {
     const double coverage = g->steps / (double)ppr_domain_pairs(agent->domain);
     g->doubt = ppr_at_most(episodes, 20 * coverage) / 200;
     g->wariness = ppr_square(g->doubt) / (1 + ppr_square(g->doubt));
-    g->confidence = 0.7 * sqrt(log1p(g->doubt));
+    g->confidence = 0.35 * sqrt(log1p(g->doubt));
 }
 
 /* The variance of one draw of a prize, for a coordinate that has had `count` draws with this sum.

@@ -89,7 +89,7 @@ static void add_votes(const table *t) {
 static double doubt_bonus(const ppr_gauges *g, const ppr_pair_view *view) {
     const double visits = view->counts != nullptr ? (double)view->counts->rewards : 0;
     return g->wariness *
-           (g->range * g->doubt * (1 + g->doubt) / ppr_square(1 + visits) / (1 + visits) +
+           (g->range * g->doubt * (1 + g->doubt) / ppr_square(ppr_square(1 + visits)) +
             g->confidence * sqrt(view->noise / (1 + visits)));
 }
 
