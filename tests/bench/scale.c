@@ -169,7 +169,7 @@ static void threads(void) {
     print_speed_up((row){"an experiment, by runs", experiment, 4000}, "q");
     print_speed_up((row){"an experiment, by runs", experiment, 2000}, "ppr");
     print_speed_up((row){"solving sources of 10⁴ states", solving_sources, 160}, nullptr);
-    print_speed_up((row){"partitioning for 160 sources, by states", partitioning, 40000}, nullptr);
+    print_speed_up((row){"partitioning for 160 sources, by states", partitioning, 20000}, nullptr);
 }
 
 static void features(void) {

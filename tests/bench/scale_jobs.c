@@ -288,6 +288,7 @@ void many_learners(uint32_t size, const char *method) {
     TIMED {
         for (uint32_t i = 0; i < size; i++) {
             learners[i] = learner_of(library, tasks, i % 100);
+            report_progress();
         }
         for (uint32_t i = 0; i < 2 * size; i++) {
             wander(learners[i % size], 5);
