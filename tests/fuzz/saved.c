@@ -15,7 +15,7 @@ static const ppr_library *adopt(saved data) {
     static ppr_library *libraries[MOST_METHODS];
     static saved forms[MOST_METHODS];
     const char *method = data.length > METHOD ? (const char *)data.bytes + METHOD : "";
-    uint32_t index = (uint32_t)built_in_methods() - 1;
+    uint32_t index = ((uint32_t)built_in_methods() - 1) % MOST_METHODS;
     for (; index > 0; index--) {
         const char *name = ppr_context_method(nullptr, index)->name;
         if (strncmp(method, name, strlen(name)) == 0) {
