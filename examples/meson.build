@@ -1,7 +1,26 @@
-common = static_library('common', files(run_command('sh', '-c', 'ls common/*.c', check: true).stdout().split()), dependencies: ppr_dep)
+common = static_library(
+  'common',
+  files('common/arena.c', 'common/cli.c', 'common/coach.c', 'common/readings.c'),
+  dependencies: ppr_dep,
+)
 
 programs = []
-foreach name : run_command('sh', '-c', 'for f in *.c; do [ -f $f ] && basename $f .c; done; true', check: true).stdout().split()
+foreach name : [
+  'coach_from_logs',
+  'coach_from_tree',
+  'coach_step',
+  'compare',
+  'custom_domain',
+  'custom_method',
+  'embedded',
+  'fit_tree',
+  'grid_ctp',
+  'seapot_taxi',
+  'solve_mdp',
+  'tutorial_app',
+  'tutorial_research',
+  'tutorial_trial',
+]
   programs += executable(name, name + '.c', link_with: common, dependencies: [ppr_dep, math])
 endforeach
 
@@ -13,3 +32,5 @@ if add_languages('cpp', required: false, native: false)
     override_options: 'cpp_std=c++11',
   )
 endif
+
+subdir('mpi')

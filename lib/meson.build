@@ -12,7 +12,15 @@ if get_option('csv')
 endif
 
 # Each folder includes only from those before it.
-sources = files(run_command('sh', '-c', 'find . -name "*.c" | sort', check: true).stdout().split())
+sources = []
+subdir('base')
+subdir('mdp')
+subdir('tree')
+subdir('transfer')
+subdir('learn')
+subdir('eval')
+subdir('domains')
+subdir('io')
 
 private_include = include_directories('.')
 symbols = files('ppr.map')

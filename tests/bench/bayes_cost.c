@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { STATES = 10000, ACTIONS = 4, SOURCES = 200, TRAITS = 8, HORIZON = 100, EPISODES = 30 };
+constexpr uint32_t STATES = 10000, ACTIONS = 4, SOURCES = 200, TRAITS = 8, HORIZON = 100, EPISODES = 30;
 
 static double cpu_seconds(void) {
     return seconds_on(CLOCK_PROCESS_CPUTIME_ID);

@@ -1,0 +1,6 @@
+sources += files(
+  'grid_ctp.c',
+  'map.c',
+  'taxi.c',
+  'taxi_map.c',
+)

@@ -1,0 +1,15 @@
+sources += files(
+  'experiment.c',
+  'experiment_merge.c',
+  'experiment_save.c',
+  'off_policy.c',
+  'off_policy_advice.c',
+  'off_policy_estimates.c',
+  'off_policy_intervals.c',
+  'off_policy_model.c',
+  'off_policy_survey.c',
+  'off_policy_terms.c',
+  'off_policy_text.c',
+  'statistics.c',
+  'summary.c',
+)
