@@ -5,8 +5,6 @@
 #include <float.h>
 #include <string.h>
 
-constexpr ppr_saved_kind SAVED_EXPERIMENT = 6;
-
 static ppr_status put_experiment(ppr_encoder *out, const void *handle) {
     const ppr_experiment *experiment = handle;
     REQUIRE(out->ctx, experiment);
@@ -85,23 +83,23 @@ static ppr_status get_experiment(ppr_decoder *in, const void *, const void **han
 
 ppr_status ppr_experiment_save(ppr_context *context, const ppr_experiment *experiment,
                                const char *path) {
-    return ppr_encode_file(context, SAVED_EXPERIMENT, put_experiment, experiment, path);
+    return ppr_encode_file(context, PPR_SAVED_EXPERIMENT, put_experiment, experiment, path);
 }
 
 ppr_status ppr_experiment_load(ppr_context *context, const char *path,
                                ppr_experiment **experiment) {
-    return ppr_decode_file(context, SAVED_EXPERIMENT, get_experiment, nullptr, path,
+    return ppr_decode_file(context, PPR_SAVED_EXPERIMENT, get_experiment, nullptr, path,
                            (void *)experiment);
 }
 
 ppr_status ppr_experiment_to_bytes(ppr_context *context, const ppr_experiment *experiment,
                                    void *buffer, size_t capacity, size_t *needed) {
-    return ppr_encode_bytes(context, SAVED_EXPERIMENT, put_experiment, experiment, buffer, capacity,
-                            needed);
+    return ppr_encode_bytes(context, PPR_SAVED_EXPERIMENT, put_experiment, experiment, buffer,
+                            capacity, needed);
 }
 
 ppr_status ppr_experiment_from_bytes(ppr_context *context, const void *bytes, size_t length,
                                      ppr_experiment **experiment) {
-    return ppr_decode_bytes(context, SAVED_EXPERIMENT, get_experiment, nullptr, bytes, length,
+    return ppr_decode_bytes(context, PPR_SAVED_EXPERIMENT, get_experiment, nullptr, bytes, length,
                             (void *)experiment);
 }

@@ -71,7 +71,8 @@ typedef struct clipping {
 static clipping find_clipping(const ppr_learner *learner, const ppr_mixture *mix) {
     const ppr_learner_options *rules = &learner->rules;
     clipping clip = {.ties = ppr_count_tied(mix->choice.scores, mix->actions, mix->best, false)};
-    if (mix->allowed > 1 && rules->idle_action != PPR_NONE && !isnan(mix->choice.scores[rules->idle_action])) {
+    if (mix->allowed > 1 && rules->idle_action != PPR_NONE &&
+        !isnan(mix->choice.scores[rules->idle_action])) {
         clip.before = 1 - ppr_chance_of(learner, mix, rules->idle_action, clip.ties);
         clip.after = fmin(fmax(clip.before, rules->nudge_floor), rules->nudge_ceiling);
     }

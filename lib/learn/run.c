@@ -152,12 +152,14 @@ static ppr_status play_together(lane *lanes, uint32_t count, bool plain, uint32_
 
 ppr_status ppr_play(const ppr_run *runs, uint32_t count, uint32_t *failed) {
     bool plain = true;
+    bool tables = true;
     for (uint32_t i = 0; i < count; i++) {
-        plain &= runs[i].learner->plain && runs[i].learner->pending == 0 &&
-                 runs[i].world->dynamics == PPR_DYNAMICS_TABLE && !runs[i].world->restricts;
+        plain &=
+            runs[i].learner->plain && runs[i].learner->pending == 0 && !runs[i].world->restricts;
+        tables &= runs[i].world->dynamics == PPR_DYNAMICS_TABLE;
     }
     /* Other runs go one at a time: they gain little, and a simulator may not expect company. */
-    const uint32_t together = plain ? count : 1;
+    const uint32_t together = plain && tables ? count : 1;
     for (uint32_t first = 0; first < count; first += together) {
         lane lanes[PPR_LANES] = {};
         for (uint32_t i = 0; i < together; i++) {

@@ -44,7 +44,10 @@ ppr_world_step(const ppr_world *world, uint64_t index, size_t pair, ppr_step *st
     } else {
         ppr_step taken; /* Apart from `step`, which can then stay in registers. */
         TRY(ppr_world_move(world, pair, &taken));
-        *step = taken;
+        /* Field by field: one wide load of several fresh stores would stall. */
+        step->reward = taken.reward;
+        step->next_state = taken.next_state;
+        step->ending = taken.ending;
     }
     if (world->noisy) {
         step->reward = ppr_world_add_noise(world, step->reward);

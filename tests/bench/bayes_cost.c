@@ -5,7 +5,12 @@
 #include <math.h>
 #include <stdio.h>
 
-constexpr uint32_t STATES = 10000, ACTIONS = 4, SOURCES = 200, TRAITS = 8, HORIZON = 100, EPISODES = 30;
+constexpr uint32_t STATES = 10000;
+constexpr uint32_t ACTIONS = 4;
+constexpr uint32_t SOURCES = 200;
+constexpr uint32_t TRAITS = 8;
+constexpr uint32_t HORIZON = 100;
+constexpr uint32_t EPISODES = 30;
 
 static double cpu_seconds(void) {
     return seconds_on(CLOCK_PROCESS_CPUTIME_ID);

@@ -1,6 +1,7 @@
 /* Every public function that can fail, with each allocation and cancellation failing in turn. */
 #include "support/faults.h"
 #include "support/saved.h"
+#include "support/trials.h"
 
 #include <math.h>
 
@@ -251,6 +252,21 @@ static void differences(int) {
     ppr_tasks_free(people);
 }
 
+static void evaluations(int) {
+    const trial_plan plan = {
+        .people = 4, .features = 1, .episodes = 2, .length = 3, .discount = 0.5};
+    ppr_tasks *people = simulate_trial(&plan, 1);
+    DECLARE(ppr_evaluation_options, options);
+    DECLARE(ppr_evaluation, evaluation);
+    options.method = "ppr";
+    options.folds = 2;
+    options.resamples = 100;
+    SWEEP(ppr_evaluate(ctx, people, &options, &evaluation));
+    digest(&evaluation, sizeof evaluation);
+    SWEEP_TEXT(ppr_evaluation_text, &evaluation);
+    ppr_tasks_free(people);
+}
+
 static ppr_status own_build(const ppr_agent *agent, ppr_tasks *sources) {
     ppr_partitions *partitions = nullptr;
     ppr_status status = ppr_partitions_learn(agent->context, sources, nullptr, &partitions);
@@ -291,6 +307,23 @@ static void experiments(int) {
     options.runs = options.episodes = 3;
     SWEEP(ppr_experiment_run(ctx, people, people, (const char *[]){"own", "q"}, 2, &options,
                              &results));
+    ppr_experiment *parts[5] = {};
+    options.part_runs = 2;
+    for (uint32_t i = 0; i < 2; i++) {
+        options.first_run = 2 * i;
+        OK(ppr_experiment_run(ctx, people, people, (const char *[]){"q"}, 1, &options, &parts[i]));
+    }
+    static char bytes[1U << 12U];
+    size_t length = 0;
+    SWEEP(ppr_experiment_merge(ctx, parts, 2, &parts[2]));
+    SWEEP(ppr_experiment_save(ctx, parts[2], scratch_path("saved")));
+    SWEEP(ppr_experiment_load(ctx, scratch_path("saved"), &parts[3]));
+    SWEEP(ppr_experiment_to_bytes(ctx, parts[3], bytes, sizeof bytes, &length));
+    SWEEP(ppr_experiment_from_bytes(ctx, bytes, length, &parts[4]));
+    SWEEP_TEXT(ppr_experiment_csv, parts[4], PPR_TABLE_CURVES);
+    for (size_t i = 0; i < COUNT(parts); i++) {
+        ppr_experiment_free(parts[i]);
+    }
     DECLARE(ppr_summary, summary);
     DECLARE(ppr_difference, difference);
     SWEEP(ppr_experiment_summary(ctx, results, 0, &summary));
@@ -313,6 +346,7 @@ static const struct {
     {"task sets", task_sets, 0},
     {"experiments", experiments, 0},
     {"differences", differences, 0},
+    {"evaluations", evaluations, 0},
 };
 
 START_TEST(each_handle_survives) {

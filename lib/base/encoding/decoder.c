@@ -184,6 +184,7 @@ static const char *kind_name(uint64_t kind) {
         [PPR_SAVED_TASKS] = "a task set",
         [PPR_SAVED_PARTITIONS] = "a partition set",
         [PPR_SAVED_TREE] = "a tree",
+        [PPR_SAVED_EXPERIMENT] = "an experiment",
     };
     return names[kind < sizeof names / sizeof *names ? kind : 0];
 }

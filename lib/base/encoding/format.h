@@ -14,6 +14,7 @@ typedef enum ppr_saved_kind : uint8_t {
     PPR_SAVED_TASKS = 3,
     PPR_SAVED_PARTITIONS = 4,
     PPR_SAVED_TREE = 5,
+    PPR_SAVED_EXPERIMENT = 6,
 } ppr_saved_kind;
 
 /* The type of an array's items, whose value is their size in memory. */
