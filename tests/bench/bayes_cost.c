@@ -12,10 +12,6 @@ constexpr uint32_t TRAITS = 8;
 constexpr uint32_t HORIZON = 100;
 constexpr uint32_t EPISODES = 30;
 
-static double cpu_seconds(void) {
-    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
-}
-
 typedef struct person {
     ppr_random *random;
     double traits[TRAITS]; /* The first two are its features. */
@@ -70,14 +66,14 @@ int main(int argc, char **argv) {
 
     ppr_library *library = nullptr;
     ppr_learner *learner = nullptr;
-    const double start = cpu_seconds();
+    const double start = now();
     check(ppr_library_build(context, sources, argc > 1 ? argv[1] : nullptr, &library));
-    const double built = cpu_seconds();
+    const double built = now();
     const uint64_t before = ppr_context_memory(context);
     check(ppr_learner_new(context, library, who.traits, 1, &learner));
-    const double made = cpu_seconds();
+    const double made = now();
     check(ppr_learner_run(learner, world, EPISODES, nullptr));
-    const double each = (cpu_seconds() - made) / EPISODES;
+    const double each = (now() - made) / EPISODES;
     printf("library %.1f s, new learner %.1f ms, episode %.3f ms, decision %.2f us, %.2f MB\n",
            built - start, 1e3 * (made - built), 1e3 * each, 1e6 * each / HORIZON,
            (double)(ppr_context_memory(context) - before) / 1e6);
