@@ -76,6 +76,7 @@ PPR_API void ppr_difference_init(ppr_difference *difference, size_t size);
 /** Builds a library from @p sources for each of @p count methods, and runs it on @p targets.
  *
  *  Each target needs a model, of which the methods see nothing; they get its features alone.
+ *  @p options may be NULL, and a NULL method is the default.
  *  @errors As ppr_library_build() and ppr_learner_run(), naming the method and the target.
  *  @cost Memory for two numbers per method, run and episode, and for each thread a target's value
  *  at every state and step of the horizon. */

@@ -14,6 +14,7 @@ struct ppr_context {
     /* Users' methods. They are defined further down the layers, which also set the clean-up. */
     struct ppr_added_method *methods;
     void (*release_methods)(ppr_context *);
+    struct ppr_shared_rows *rows; /* Not owned: null unless some handle holds it. */
     char message[1024];
 };
 

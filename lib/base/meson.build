@@ -9,6 +9,7 @@ sources += files(
   'parallel.c',
   'pool.c',
   'random.c',
+  'shared_rows.c',
   'sized.c',
   'sort.c',
   'text.c',

@@ -22,7 +22,9 @@ void ppr_learner_options_init(ppr_learner_options *options, size_t size) {
 }
 
 static void finish(void *self) {
-    ppr_release(((ppr_learner *)self)->library);
+    const ppr_learner *learner = self;
+    ppr_release(learner->store.rows);
+    ppr_release(learner->library);
 }
 
 static bool limits_nudges(const ppr_learner_options *rules) {

@@ -25,6 +25,7 @@ struct ppr_store {
     size_t pairs;
     bool building; /* Only a library that is being built takes partitions. */
     const ppr_partitions *partitions;
+    struct ppr_shared_rows *rows; /* A learner's hold on its context's work space, or null. */
 };
 
 /* Finds an array, which must have this type and length, or else makes it. */

@@ -35,7 +35,7 @@ static ppr_domain *draw_world(person *who) {
     options.actions = ACTIONS;
     options.discount = 0.9;
     options.horizon = HORIZON;
-    for (int i = 0; i < TRAITS; i++) {
+    for (uint32_t i = 0; i < TRAITS; i++) {
         who->traits[i] = ppr_random_normal(who->random);
     }
     DECLARE(ppr_model, model);

@@ -24,7 +24,7 @@ typedef struct row {
     uint32_t size;
 } row;
 
-constexpr rlim_t PATIENCE = 60; /* Seconds after which a job is stopped. */
+constexpr rlim_t PATIENCE = 300; /* Seconds after which a job is stopped. */
 
 static const char *wanted = "";
 static uint32_t wanted_size;
@@ -222,8 +222,7 @@ static void large(void) {
     print_once(library, method);
     print_once(log, method);
     print_once(learners, "ppr");
-    /* Its learners are too large to make them all within the memory ceiling. */
-    print_once((row){learners.name, many_learners, learners.size / 50}, method);
+    print_once(learners, method);
 }
 
 /* Each makes the sources, builds a library, and takes some steps. */

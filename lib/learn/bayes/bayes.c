@@ -14,8 +14,9 @@ static ppr_status reserve(const ppr_agent *agent, uint64_t steps) {
     const uint64_t rows = 1ULL + mind->library->layout.rows + agent->experience->arrival_count +
                           (steps < distinct ? steps : distinct);
     TRY(ppr_check_limit(agent->context, "successors", rows, PPR_MAX_ROWS));
-    TRY(GROW(agent->store->pool, mind->next, rows));
-    return GROW(agent->store->pool, mind->chance, rows);
+    TRY(ppr_shared_rows_reserve(agent->context, rows, &agent->store->rows));
+    mind->space = agent->store->rows;
+    return PPR_OK;
 }
 
 static ppr_status take_work_space(const ppr_agent *agent) {

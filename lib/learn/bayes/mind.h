@@ -5,6 +5,7 @@
  * values. A state's Q-values are always one backup from those and from the counts as they stand. */
 #pragma once
 
+#include "base/shared_rows.h"
 #include "learn/bayes/belief.h"
 #include "learn/bayes/layout.h"
 #include "learn/bayes/matrix.h"
@@ -87,8 +88,7 @@ typedef struct ppr_mind {
      * none. */
     ppr_pair_model *pairs;
     uint32_t *first;
-    uint32_t *next;
-    double *chance;
+    ppr_shared_rows *space; /* The largest part, so a context's learners share it. */
     uint32_t rows;
     uint32_t *order;
     uint32_t *marks;      /* For each state. */

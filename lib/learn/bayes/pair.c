@@ -85,8 +85,8 @@ static double odd_moves(const ppr_agent *agent, const ppr_pair_counts *counts, d
 
 static void add_row(ppr_mind *mind, uint32_t next, double chance) {
     if (chance > NEGLIGIBLE) {
-        mind->next[mind->rows] = next;
-        mind->chance[mind->rows++] = chance;
+        mind->space->next[mind->rows] = next;
+        mind->space->chance[mind->rows++] = chance;
     }
 }
 

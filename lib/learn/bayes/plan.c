@@ -17,8 +17,8 @@ static inline ppr_worth back_up(const ppr_mind *mind, uint32_t actions, uint32_t
         ppr_worth ahead = {};
         for (uint32_t row = mind->first[first + action]; row < mind->first[first + action + 1];
              row++) {
-            ahead.mean += mind->chance[row] * mind->worth[mind->next[row]].mean;
-            ahead.hope += mind->chance[row] * mind->worth[mind->next[row]].hope;
+            ahead.mean += mind->space->chance[row] * mind->worth[mind->space->next[row]].mean;
+            ahead.hope += mind->space->chance[row] * mind->worth[mind->space->next[row]].hope;
         }
         q[action] = (ppr_worth){model->reward + discount * ahead.mean,
                                 model->reward + discount * ahead.hope};
@@ -53,8 +53,8 @@ bool ppr_look_ahead(const ppr_agent *agent, uint32_t state, ppr_worth *best) {
 /* Orders the states for sweeping, and returns whether the model has a loop. */
 static bool order_states(const ppr_agent *agent) {
     const ppr_mind *mind = agent->own;
-    const ppr_mdp mdp = {agent->states, agent->actions, agent->discount,
-                         mind->first,   mind->next,     .probability = mind->chance};
+    const ppr_mdp mdp = {agent->states, agent->actions,    agent->discount,
+                         mind->first,   mind->space->next, .probability = mind->space->chance};
     ppr_replan_order(&mdp, mind->order, mind->marks);
     for (uint32_t i = 0; i < agent->states; i++) {
         mind->marks[mind->order[i]] = i;
@@ -62,7 +62,7 @@ static bool order_states(const ppr_agent *agent) {
     for (size_t state = 0; agent->discount > 0 && state < agent->states; state++) {
         for (uint32_t row = mind->first[state * agent->actions];
              row < mind->first[(state + 1) * agent->actions]; row++) {
-            if (mind->marks[mind->next[row]] >= mind->marks[state]) {
+            if (mind->marks[mind->space->next[row]] >= mind->marks[state]) {
                 return true;
             }
         }
@@ -79,8 +79,8 @@ static uint32_t lead_of(const ppr_mind *mind, uint32_t actions, uint32_t state, 
     const uint32_t *first = &mind->first[(size_t)state * actions + action];
     double most = 0;
     for (uint32_t row = first[0]; row < first[1]; row++) {
-        state = mind->chance[row] > most ? mind->next[row] : state;
-        most = ppr_at_least(mind->chance[row], most);
+        state = mind->space->chance[row] > most ? mind->space->next[row] : state;
+        most = ppr_at_least(mind->space->chance[row], most);
     }
     return state;
 }

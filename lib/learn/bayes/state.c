@@ -129,7 +129,8 @@ static void tally(const table *t, double precision, ppr_tallies *sums) {
         const size_t pair = t->first + action;
         view->backup = view->reward;
         for (uint32_t row = mind->first[pair]; row < mind->first[pair + 1]; row++) {
-            view->backup += g->discount * mind->chance[row] * mind->worth[mind->next[row]].mean;
+            view->backup +=
+                g->discount * mind->space->chance[row] * mind->worth[mind->space->next[row]].mean;
         }
         level += t->pairs[action].say / precision * (view->backup - t->pairs[action].guess);
     }
