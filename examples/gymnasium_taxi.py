@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-import gymnasium
+import gymnasium  # type: ignore
 
 CONTINUES, TERMINAL, CUT_OFF = range(3)
 DISCOUNT = 0.99

@@ -108,7 +108,8 @@ PPR_API void ppr_explanation_init(ppr_explanation *explanation, size_t size);
 
 /** Makes a learner for a task with these @p features, one for each of the library's, or NULL if all
  *  are missing.
- *  @errors @ref PPR_ERROR_INVALID for an infinite number or a value that is no label's index. */
+ *  @errors @ref PPR_ERROR_INVALID for an infinite number or a value that is no label's index.
+ *  @cost At least linear in states × actions. A method that plans makes its first plan here. */
 PPR_API ppr_status ppr_learner_new(ppr_context *context, const ppr_library *library,
                                    const double *features, uint64_t seed, ppr_learner **learner);
 
@@ -126,7 +127,8 @@ PPR_API ppr_status ppr_learner_rules(const ppr_learner *learner, ppr_learner_opt
 /** Takes enough memory now that the next @p steps decisions and their outcomes allocate nothing. */
 PPR_API ppr_status ppr_learner_reserve(ppr_learner *learner, uint64_t steps);
 
-/** Starts an episode. Earlier episodes' decisions can still take their outcomes. */
+/** Starts an episode. Earlier episodes' decisions can still take their outcomes.
+ *  @cost The method's: a draw for each partition in `ppr`, and often a new plan in the default. */
 PPR_API ppr_status ppr_learner_begin_episode(ppr_learner *learner);
 
 /** Draws an action for @p state.
@@ -134,7 +136,8 @@ PPR_API ppr_status ppr_learner_begin_episode(ppr_learner *learner);
  *  @p available is NULL, or has a byte for each action that is 0 if it cannot be taken just now.
  *  The horizon is not enforced here, and only ppr_learner_begin_episode() renews the budget.
  *  @errors @ref PPR_ERROR_ORDER before the first episode begins, or after an outcome has ended the
- *  current one; @ref PPR_ERROR_INVALID if no action is allowed. */
+ *  current one; @ref PPR_ERROR_INVALID if no action is allowed.
+ *  @cost Linear in the actions, and the method's look one step ahead. */
 PPR_API ppr_status ppr_learner_act(ppr_learner *learner, uint32_t state, const uint8_t *available,
                                    ppr_decision *decision);
 
@@ -149,7 +152,8 @@ PPR_API ppr_status ppr_learner_record(ppr_learner *learner, uint32_t state, uint
  *  terminal, the successor; at discount 0 too.
  *  @errors @ref PPR_ERROR_REPEATED if one of the parts has come before; @ref PPR_ERROR_EXPIRED if
  *  the decision has left the window; @ref PPR_ERROR_INVALID for an id never given out, a reward
- *  that is not finite or a state out of range. */
+ *  that is not finite or a state out of range.
+ *  @cost The method's update, which now and then plans again; see @ref benchmarks. */
 PPR_API ppr_status ppr_learner_observe(ppr_learner *learner, const ppr_outcome *outcome);
 
 /** Plays whole episodes in @p world, which the method never sees into.
@@ -158,7 +162,8 @@ PPR_API ppr_status ppr_learner_observe(ppr_learner *learner, const ppr_outcome *
  *  is cut off once the discount has shrunk rewards by 10⁻⁹. If the call fails, the learner keeps
  *  what it learned until then.
  *  @errors @ref PPR_ERROR_MISMATCH unless @p world has the library's states, actions and discount;
- *  @ref PPR_ERROR_LIMIT if, with no horizon, an episode passes 10⁷ steps. */
+ *  @ref PPR_ERROR_LIMIT if, with no horizon, an episode passes 10⁷ steps.
+ *  @cost A decision and an outcome for each step. */
 PPR_API ppr_status ppr_learner_run(ppr_learner *learner, const ppr_domain *world, uint64_t episodes,
                                    double *returns);
 
@@ -182,7 +187,8 @@ PPR_API ppr_status ppr_learner_explain(ppr_learner *learner, uint32_t state,
  *
  *  The source has the counts of the learner's steps if its method keeps them, and otherwise its
  *  Q-values. It is unknown in states that the learner never saw.
- *  @errors @ref PPR_ERROR_MISMATCH unless @p tasks has the library's definitions. */
+ *  @errors @ref PPR_ERROR_MISMATCH unless @p tasks has the library's definitions.
+ *  @cost Linear in states × actions. */
 PPR_API ppr_status ppr_learner_export(ppr_learner *learner, ppr_tasks *tasks, const char *name,
                                       uint32_t *task);
 

@@ -22,7 +22,9 @@ typedef struct ppr_library ppr_library;
  *  @p method is a name with any parameters, as in `ppr:height=2:theta=0.05`, or NULL for the
  *  default method; see @ref methods.
  *  @errors @ref PPR_ERROR_INVALID for an unknown method or parameter, or a value out of range;
- *  @ref PPR_ERROR_UNSUPPORTED if the method cannot use sources of this kind. */
+ *  @ref PPR_ERROR_UNSUPPORTED if the method cannot use sources of this kind.
+ *  @cost Most methods first solve the sources, and then take time about linear in sources × the
+ *  model's rows; see @ref benchmarks. */
 PPR_API ppr_status ppr_library_build(ppr_context *context, ppr_tasks *sources, const char *method,
                                      ppr_library **library);
 

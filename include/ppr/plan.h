@@ -41,7 +41,8 @@ PPR_API ppr_status ppr_domain_solve(ppr_context *context, const ppr_domain *doma
  *  `probabilities[state * actions + action]`. Terminal states' chances are not read, and they may
  *  all be 0 in a state whose actions all do the same.
  *  @errors As ppr_domain_solve(), and @ref PPR_ERROR_INVALID for a state whose chances do not sum
- *  to 1 over its available actions. */
+ *  to 1 over its available actions.
+ *  @cost As ppr_domain_solve(). */
 PPR_API ppr_status ppr_domain_evaluate(ppr_context *context, const ppr_domain *domain,
                                        const ppr_plan_options *options, const double *probabilities,
                                        double *values);

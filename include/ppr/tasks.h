@@ -95,7 +95,8 @@ PPR_API ppr_status ppr_tasks_select(ppr_tasks *tasks, const uint32_t *indices, u
  *
  *  @p knowledge is a @ref ppr_knowledge. A log is drawn from each task's model: @p episodes
  *  episodes of uniformly random actions, from @p seed. The copy's domain has no dynamics.
- *  @errors @ref PPR_ERROR_UNSUPPORTED, naming the task, where too little is known. */
+ *  @errors @ref PPR_ERROR_UNSUPPORTED, naming the task, where too little is known.
+ *  @cost As ppr_tasks_policy() for a policy or Q-values, and linear in the steps for a log. */
 PPR_API ppr_status ppr_tasks_reduce(ppr_tasks *tasks, uint32_t knowledge, uint64_t episodes,
                                     uint64_t seed, ppr_tasks **reduced);
 
@@ -139,7 +140,8 @@ PPR_API ppr_status ppr_tasks_policy(ppr_tasks *tasks, uint32_t task, const uint3
 PPR_API ppr_status ppr_tasks_values(ppr_tasks *tasks, uint32_t task, const double **q);
 
 /** Sets @p model to the model that a task was given, or else to one estimated from its log and
- *  shrunk towards all the logs pooled, or else to NULL. Free it with ppr_domain_free(). */
+ *  shrunk towards all the logs pooled, or else to NULL. Free it with ppr_domain_free().
+ *  @cost From a log, linear in the pooled model's rows, after counting every log once. */
 PPR_API ppr_status ppr_tasks_model(ppr_tasks *tasks, uint32_t task, ppr_domain **model);
 
 /** Points @p experience at the counts of a task's log, or at NULL if it has none. Valid until the
