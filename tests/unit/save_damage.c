@@ -54,7 +54,7 @@ START_TEST(every_truncation_and_every_flipped_byte_is_refused) {
         refused += any_from_bytes(ctx, it.kind, it.library, cut, &handle) == PPR_ERROR_FORMAT;
         free(cut.bytes);
         for (int pass = 0; pass < 2; pass++) {
-            const uint8_t flip = pass == 0 ? 0xFF : (uint8_t)(1U << (at % 8));
+            const uint8_t flip = (uint8_t)(pass == 0 ? 0xFF : 1U << (at % 8));
             it.data.bytes[at] ^= flip;
             refused +=
                 any_from_bytes(ctx, it.kind, it.library, it.data, &handle) == PPR_ERROR_FORMAT;
@@ -87,9 +87,9 @@ static void mutate(saved data, uint64_t bits) {
         memcpy(byte, &reals[take(&bits, COUNT(reals))], sizeof *reals);
         return;
     }
-    *byte = how == 0   ? edges[take(&bits, COUNT(edges))]
-            : how == 1 ? (uint8_t)(*byte + take(&bits, 5) - 2)
-                       : (uint8_t)(*byte ^ (1U << take(&bits, 8)));
+    *byte = (uint8_t)(how == 0   ? edges[take(&bits, COUNT(edges))]
+                      : how == 1 ? (*byte + take(&bits, 5) - 2)
+                                 : (*byte ^ (1U << take(&bits, 8))));
 }
 
 START_TEST(wrong_contents_under_a_right_checksum_are_refused_or_harmless) {
