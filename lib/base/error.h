@@ -8,6 +8,8 @@
 [[gnu::cold]] ppr_status ppr_context_fail(ppr_context *context, ppr_status status,
                                           const char *format, ...);
 
+#define LIKELY(condition) __builtin_expect(condition, true)
+
 /* Returns from the calling function if `call` fails. Functions that own scratch memory keep the
  * pool in a thin outer function, so that the inner one is free to return early. */
 #define TRY(call)                                                                                  \

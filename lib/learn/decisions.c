@@ -137,7 +137,7 @@ ALWAYS_INLINE ppr_status hand_out(ppr_context *ctx, ppr_decision *decision, ppr_
 
 ALWAYS_INLINE ppr_status act(ppr_learner *learner, uint32_t state, const uint8_t *available,
                              ppr_decision *decision, ppr_known known) {
-    TRY(make_room(learner));
+    TRY(known.plain ? PPR_OK : make_room(learner));
     /* Learning from an expiring decision comes after the draw, and for other methods it can fail.
      */
     const ppr_random before = known.plain ? (ppr_random){} : learner->random;
@@ -151,13 +151,24 @@ ALWAYS_INLINE ppr_status act(ppr_learner *learner, uint32_t state, const uint8_t
     return hand_out(learner->agent.context, decision, made);
 }
 
+[[gnu::noinline]] static ppr_status act_in_general(ppr_learner *learner, uint32_t state,
+                                                   const uint8_t *available,
+                                                   ppr_decision *decision) {
+    TRY(check_ready(learner, decision));
+    return act(learner, state, available, decision, (ppr_known){});
+}
+
+/* The plain path is for calls with nothing to refuse, convert or expire. */
 ppr_status ppr_learner_act(ppr_learner *learner, uint32_t state, const uint8_t *available,
                            ppr_decision *decision) {
-    TRY(check_ready(learner, decision));
-    /* A bad state takes the general path, which says what is wrong with it. */
-    const bool plain = learner->plain && available == nullptr && state < learner->agent.states &&
-                       !ppr_is_terminal(learner->agent.domain, state);
-    RETURN_SPECIALISED(plain, learner->agent.actions, act, learner, state, available, decision);
+    if (LIKELY(learner != nullptr && learner->plain) && LIKELY(learner->in_episode) &&
+        LIKELY(learner->pending == 0) && LIKELY(available == nullptr) &&
+        LIKELY(state < learner->agent.states) &&
+        LIKELY(!ppr_is_terminal(learner->agent.domain, state)) && LIKELY(decision != nullptr) &&
+        LIKELY(decision->size == sizeof *decision)) {
+        RETURN_PLAIN(learner->agent.actions, act, learner, state, nullptr, decision);
+    }
+    return act_in_general(learner, state, available, decision);
 }
 
 ppr_status ppr_learner_record(ppr_learner *learner, uint32_t state, uint32_t action,
@@ -212,8 +223,8 @@ ALWAYS_INLINE ppr_status take_outcome(ppr_learner *learner, const ppr_outcome *o
     now.next_state = parts & PPR_PART_NEXT_STATE ? outcome->next_state : now.next_state;
     now.ending = ppr_ending_at(learner->agent.domain, now.next_state,
                                parts & PPR_PART_ENDING ? outcome->ending : now.ending);
-    const uint32_t arrived = slot->arrived | parts;
-    if (now.ending == PPR_TERMINAL ? !isnan(now.reward) : arrived == PPR_PART_ALL) {
+    const uint32_t arrived = known.plain ? PPR_PART_ALL : slot->arrived | parts;
+    if (arrived == PPR_PART_ALL || (now.ending == PPR_TERMINAL && !isnan(now.reward))) {
         TRY(close_decision(learner, slot, now, known));
     } else {
         slot->transition = now;
@@ -225,21 +236,30 @@ ALWAYS_INLINE ppr_status take_outcome(ppr_learner *learner, const ppr_outcome *o
     return PPR_OK;
 }
 
-ALWAYS_INLINE ppr_status observe(ppr_learner *learner, const ppr_outcome *outcome) {
-    RETURN_SPECIALISED(learner->plain && outcome->parts == PPR_PART_ALL, learner->agent.actions,
-                       take_outcome, learner, outcome);
+ALWAYS_INLINE ppr_status observe(ppr_learner *learner, const ppr_outcome *outcome,
+                                 ppr_known known) {
+    TRY_AT(learner->agent.context, take_outcome(learner, outcome, known), "decision %" PRIu64,
+           outcome->id);
+    return PPR_OK;
+}
+
+[[gnu::noinline]] static ppr_status observe_in_general(ppr_learner *learner,
+                                                       const ppr_outcome *outcome) {
+    ppr_outcome resized;
+    if (outcome->size != sizeof resized) {
+        resized = blank_outcome;
+        TRY(ppr_sized_read(learner->agent.context, "ppr_outcome", outcome, &resized));
+        outcome = &resized;
+    }
+    return observe(learner, outcome, (ppr_known){});
 }
 
 ppr_status ppr_learner_observe(ppr_learner *learner, const ppr_outcome *outcome) {
     REQUIRE(nullptr, learner);
-    ppr_context *ctx = learner->agent.context;
-    REQUIRE(ctx, outcome);
-    ppr_outcome resized;
-    if (outcome->size != sizeof resized) {
-        resized = blank_outcome;
-        TRY(ppr_sized_read(ctx, "ppr_outcome", outcome, &resized));
-        outcome = &resized;
+    REQUIRE(learner->agent.context, outcome);
+    if (LIKELY(learner->plain) && LIKELY(outcome->size == sizeof *outcome) &&
+        LIKELY(outcome->parts == PPR_PART_ALL)) {
+        RETURN_PLAIN(learner->agent.actions, observe, learner, outcome);
     }
-    TRY_AT(ctx, observe(learner, outcome), "decision %" PRIu64, outcome->id);
-    return PPR_OK;
+    return observe_in_general(learner, outcome);
 }

@@ -70,7 +70,7 @@ typedef struct clipping {
 
 static clipping find_clipping(const ppr_learner *learner, const ppr_mixture *mix) {
     const ppr_learner_options *rules = &learner->rules;
-    clipping clip = {.ties = ppr_count_tied(mix->choice.scores, mix->actions, mix->best, false)};
+    clipping clip = {.ties = ppr_count_tied(mix->choice.scores, mix->actions, mix->best)};
     if (mix->allowed > 1 && rules->idle_action != PPR_NONE &&
         !isnan(mix->choice.scores[rules->idle_action])) {
         clip.before = 1 - ppr_chance_of(learner, mix, rules->idle_action, clip.ties);
@@ -110,7 +110,7 @@ void ppr_learner_clip(ppr_learner *learner, const ppr_mixture *mix, ppr_decision
     } else if (decision->action == idle && unit * (1 - clip.before) < clip.after - clip.before) {
         const double kept = learner->scores[idle];
         learner->scores[idle] = NAN;
-        decision->action = ppr_pick_tied(learner->scores, mix->actions, mix->best, true,
+        decision->action = ppr_pick_tied(learner->scores, mix->actions, -INFINITY,
                                          (uint32_t)ppr_random_bits(&learner->random));
         learner->scores[idle] = kept;
         decision->reason = PPR_REASON_FORCED;

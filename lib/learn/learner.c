@@ -172,9 +172,9 @@ ppr_status ppr_learner_reserve(ppr_learner *learner, uint64_t steps) {
 
 ppr_status ppr_learner_begin_episode(ppr_learner *learner) {
     REQUIRE(nullptr, learner);
-    ppr_agent next = learner->agent;
-    next.episode++;
     if (learner->method->begin_episode != nullptr) {
+        ppr_agent next = learner->agent;
+        next.episode++;
         TRY_METHOD(learner, learner->method->begin_episode(&next));
     }
     learner->agent.episode++;

@@ -8,13 +8,13 @@
 /* The best value among the actions that the domain allows in a state that is not terminal. */
 static inline double ppr_q_best(const ppr_agent *agent, const double *q, uint32_t state) {
     const size_t first = (size_t)state * agent->actions;
-    double best = -INFINITY;
+    double best[2] = {-INFINITY, -INFINITY}; /* Of the even and the odd, which can overlap. */
     for (uint32_t action = 0; action < agent->actions; action++) {
         const bool allowed = agent->available == nullptr || agent->available[first + action];
         const double value = allowed ? q[first + action] : -INFINITY;
-        best = best > value ? best : value;
+        best[action % 2] = best[action % 2] > value ? best[action % 2] : value;
     }
-    return best;
+    return best[0] > best[1] ? best[0] : best[1];
 }
 
 /* It takes partial transitions too: without a successor there is a target only at discount 0. */

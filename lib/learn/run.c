@@ -3,6 +3,8 @@
 #include "learn/step.h"
 #include "mdp/world.h"
 
+#include <string.h>
+
 /* Progress is reported this often, in steps. */
 constexpr uint32_t REPORT_EVERY = 1U << 12U;
 
@@ -10,6 +12,7 @@ constexpr uint32_t REPORT_EVERY = 1U << 12U;
 typedef struct lane {
     ppr_run run;
     ppr_world world;
+    double *table; /* A plain learner's Q-values. */
     uint64_t episode;
     uint64_t step;
     uint32_t number;
@@ -93,7 +96,7 @@ ALWAYS_INLINE ppr_status learn(lane *self, bool *finished, ppr_known known) {
     }
     TRY(ppr_learn(learner, &transition, known));
     self->earned += self->weight * transition.reward;
-    self->weight *= learner->agent.discount;
+    self->weight *= known.view->discount;
     self->state = transition.next_state;
     self->step++;
     if (transition.ending != PPR_CONTINUES) {
@@ -112,14 +115,23 @@ ALWAYS_INLINE ppr_status step_lanes(lane *lanes, uint32_t count, uint32_t *faile
                                     ppr_known known) {
     const lane *end = lanes + count;
     bool finished = false;
+    double parameters[PPR_Q_TEMPERATURE + 1] = {};
+    ppr_agent view = {.parameters = parameters, .discount = lanes->run.learner->agent.discount};
+    if (known.plain) {
+        memcpy(parameters, lanes->run.learner->agent.parameters, sizeof parameters);
+    }
+    known.view = &view;
+    known.interleaved = known.plain;
     for (uint32_t round = 1; !finished; round++) {
         for (lane *self = lanes; self < end; self++) {
+            view.own = &self->table;
             TRY_LANE(choose(self, known));
         }
         for (lane *self = lanes; self < end; self++) {
             TRY_LANE(move(self, known));
         }
         for (lane *self = lanes; self < end; self++) {
+            view.own = &self->table;
             TRY_LANE(learn(self, &finished, known));
         }
         if (round % REPORT_EVERY == 0) {
@@ -130,7 +142,10 @@ ALWAYS_INLINE ppr_status step_lanes(lane *lanes, uint32_t count, uint32_t *faile
 }
 
 static ppr_status advance(lane *lanes, uint32_t count, bool plain, uint32_t *failed) {
-    RETURN_SPECIALISED(plain, lanes->run.world->actions, step_lanes, lanes, count, failed);
+    if (plain) {
+        RETURN_PLAIN(lanes->run.world->actions, step_lanes, lanes, count, failed);
+    }
+    return step_lanes(lanes, count, failed, (ppr_known){});
 }
 
 static ppr_status play_together(lane *lanes, uint32_t count, bool plain, uint32_t *failed) {
@@ -166,6 +181,7 @@ ppr_status ppr_play(const ppr_run *runs, uint32_t count, uint32_t *failed) {
             const ppr_run *run = &runs[first + i];
             lanes[i].run = *run;
             lanes[i].number = first + i;
+            lanes[i].table = plain ? ppr_q_table(&run->learner->agent) : nullptr;
             *failed = first + i;
             TRY(ppr_world_open(run->learner->agent.context, run->world, run->random,
                                &lanes[i].world));

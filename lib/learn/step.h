@@ -12,23 +12,24 @@
 typedef struct ppr_known {
     bool plain;       /* See ppr_learner::plain. The caller has no mask either. */
     uint32_t actions; /* 0 if not known. */
+    bool interleaved; /* With other runs, so a wait costs nothing and a wrong guess costs more. */
+    const ppr_agent *view; /* What a plain learner reads, if the caller has it closer to hand. */
 } ppr_known;
 
-/* Returns `function(..., known)`, compiled for the commonest numbers of actions if `plain`. */
-#define RETURN_SPECIALISED(plain, count, function, ...)                                            \
+/* Returns `function(..., known)` for a plain learner, compiled for the commonest numbers of
+ * actions. */
+#define RETURN_PLAIN(count, function, ...)                                                         \
     do {                                                                                           \
-        switch ((plain) ? (count) : 0) {                                                           \
-        case 0:                                                                                    \
-            return function(__VA_ARGS__, (ppr_known){false, 0});                                   \
-        case 2:                                                                                    \
-            return function(__VA_ARGS__, (ppr_known){true, 2});                                    \
-        case 3:                                                                                    \
-            return function(__VA_ARGS__, (ppr_known){true, 3});                                    \
-        case 4:                                                                                    \
-            return function(__VA_ARGS__, (ppr_known){true, 4});                                    \
-        default:                                                                                   \
-            return function(__VA_ARGS__, (ppr_known){true, 0});                                    \
+        if ((count) == 4) {                                                                        \
+            return function(__VA_ARGS__, (ppr_known){.plain = true, .actions = 4});                \
         }                                                                                          \
+        if ((count) == 2) {                                                                        \
+            return function(__VA_ARGS__, (ppr_known){.plain = true, .actions = 2});                \
+        }                                                                                          \
+        if ((count) == 3) {                                                                        \
+            return function(__VA_ARGS__, (ppr_known){.plain = true, .actions = 3});                \
+        }                                                                                          \
+        return function(__VA_ARGS__, (ppr_known){.plain = true});                                  \
     } while (0)
 
 ALWAYS_INLINE uint32_t ppr_known_actions(const ppr_learner *learner, ppr_known known) {
@@ -37,9 +38,10 @@ ALWAYS_INLINE uint32_t ppr_known_actions(const ppr_learner *learner, ppr_known k
 
 /* What plain Q-learning reads of its view, as a local that dissolves into registers. */
 ALWAYS_INLINE ppr_agent ppr_plain_view(const ppr_learner *learner, ppr_known known) {
-    return (ppr_agent){.parameters = learner->agent.parameters,
-                       .own = learner->agent.own,
-                       .discount = learner->agent.discount,
+    const ppr_agent *view = known.view != nullptr ? known.view : &learner->agent;
+    return (ppr_agent){.parameters = view->parameters,
+                       .own = view->own,
+                       .discount = view->discount,
                        .actions = ppr_known_actions(learner, known)};
 }
 
@@ -67,11 +69,12 @@ ALWAYS_INLINE ppr_status ppr_find_mixture(ppr_learner *learner, uint32_t state,
         ppr_q_choose(&view, state, &mix->choice);
         mix->choice.temperature = 0;
         mix->allowed = mix->actions;
-    } else {
-        TRY(ppr_learner_ask(learner, state, available, &mix->choice, &mix->allowed));
+        mix->best = ppr_q_best(&view, ppr_q_table(&view), state);
+        return PPR_OK;
     }
-    mix->best = known.plain ? mix->choice.scores[0] : -INFINITY;
-    for (uint32_t action = known.plain; action < mix->actions; action++) {
+    TRY(ppr_learner_ask(learner, state, available, &mix->choice, &mix->allowed));
+    mix->best = -INFINITY;
+    for (uint32_t action = 0; action < mix->actions; action++) {
         mix->best = mix->choice.scores[action] > mix->best ? mix->choice.scores[action] : mix->best;
     }
     return PPR_OK;
@@ -81,11 +84,15 @@ ALWAYS_INLINE ppr_status ppr_find_mixture(ppr_learner *learner, uint32_t state,
 ALWAYS_INLINE double ppr_chance_of(const ppr_learner *learner, const ppr_mixture *mix,
                                    uint32_t action, uint32_t ties) {
     const ppr_choice *choice = &mix->choice;
-    const double tied = choice->scores[action] >= mix->best ? 1.0 / ties : 0;
+    /* A guess at these branches is mostly right, and spares the caller the wait for a division. */
+    double tied = 0;
+    if (choice->scores[action] >= mix->best) {
+        tied = LIKELY(ties == 1) ? 1 : 1.0 / ties;
+    }
     const double scored = choice->temperature > 0 ? learner->weights[action] : tied;
     const double own = choice->explore / mix->allowed + (1 - choice->explore) * scored;
-    const double chance =
-        (1 - choice->expert) * own + (action == choice->expert_action ? choice->expert : 0);
+    const double advised = action == choice->expert_action ? choice->expert : 0;
+    const double chance = choice->expert > 0 ? (1 - choice->expert) * own + advised : own;
     return chance < 1 && mix->allowed > 1 ? chance : 1;
 }
 
@@ -94,20 +101,28 @@ ALWAYS_INLINE void ppr_draw_from(ppr_learner *learner, const ppr_mixture *mix, p
                                  ppr_decision *decision) {
     const ppr_choice *choice = &mix->choice;
     const uint64_t bits = ppr_random_bits(&learner->random);
-    const double part = (double)(int64_t)(bits >> 32U) * 0x1p-32;
+    const double part = (double)(int64_t)(bits >> 32U);
     const bool explores =
-        part <
-        (known.plain ? choice->explore : choice->expert + (1 - choice->expert) * choice->explore);
+        part < 0x1p32 * (known.plain ? choice->explore
+                                     : choice->expert + (1 - choice->expert) * choice->explore);
     decision->reason = explores ? PPR_REASON_EXPLORATION : choice->reason;
-    if (!known.plain && part < choice->expert) {
+    if (!known.plain && part < 0x1p32 * choice->expert) {
         decision->reason = PPR_REASON_EXPERT;
         decision->action = choice->expert_action;
     } else if (choice->temperature > 0 && !explores) {
         double unit = ppr_random_unit(&learner->random);
         decision->action = ppr_pick(learner->weights, mix->actions, &unit);
-    } else {
+    } else if (known.interleaved && known.actions > 0) {
+        const uint32_t all = ((1U << known.actions) - 1) & -(uint32_t)explores;
+        decision->action = ppr_pick_bit(
+            ppr_tied_bits(choice->scores, known.actions, mix->best) | all, (uint32_t)bits);
+    } else if (explores) {
         decision->action =
-            ppr_pick_tied(choice->scores, mix->actions, mix->best, explores, (uint32_t)bits);
+            known.actions > 0
+                ? ppr_pick_bit((1U << known.actions) - 1, (uint32_t)bits)
+                : ppr_pick_tied(choice->scores, mix->actions, -INFINITY, (uint32_t)bits);
+    } else {
+        decision->action = ppr_pick_tied(choice->scores, mix->actions, mix->best, (uint32_t)bits);
     }
     decision->reason = mix->allowed > 1 ? decision->reason : PPR_REASON_FORCED;
 }
@@ -121,9 +136,8 @@ ALWAYS_INLINE ppr_status ppr_decide(ppr_learner *learner, uint32_t state, const 
     ppr_mixture mix;
     TRY(ppr_find_mixture(learner, state, available, known, &mix));
     ppr_draw_from(learner, &mix, known, decision);
-    decision->probability =
-        ppr_chance_of(learner, &mix, decision->action,
-                      ppr_count_tied(mix.choice.scores, mix.actions, mix.best, false));
+    decision->probability = ppr_chance_of(learner, &mix, decision->action,
+                                          ppr_count_tied(mix.choice.scores, mix.actions, mix.best));
     if (!known.plain && (learner->rules.nudge_floor > 0 || learner->rules.nudge_ceiling < 1)) {
         ppr_learner_clip(learner, &mix, decision);
     }
