@@ -16,6 +16,7 @@ endif
 
 add_project_arguments(
   '-D_XOPEN_SOURCE=700',
+  '-D_DEFAULT_SOURCE',
   # Fused multiply-adds would make results depend on the processor.
   '-ffp-contract=off',
   '-Wconversion',

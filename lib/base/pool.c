@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 typedef struct ppr_block {
     alignas(max_align_t) struct ppr_block *previous;
     struct ppr_block *next;
@@ -22,9 +26,21 @@ size_t ppr_times(size_t a, size_t b) {
     return ckd_mul(&product, a, b) ? SIZE_MAX : product;
 }
 
+/* Large tables are read at random, which is far quicker with the processor's large pages. */
+static void *on_large_pages(void *memory, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    constexpr size_t PAGE = 2U << 20U;
+    if (memory != nullptr && bytes >= 2 * PAGE) {
+        const size_t skipped = -(uintptr_t)memory % PAGE;
+        (void)madvise((char *)memory + skipped, (bytes - skipped) / PAGE * PAGE, MADV_HUGEPAGE);
+    }
+#endif
+    return memory;
+}
+
 static void *take_zeroed(const ppr_context_options *options, size_t bytes) {
     if (options->allocate == nullptr) {
-        return calloc(1, bytes);
+        return on_large_pages(calloc(1, bytes), bytes);
     }
     void *memory = options->allocate(options->user, bytes);
     return memory != nullptr ? memset(memory, 0, bytes) : nullptr;

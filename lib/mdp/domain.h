@@ -16,6 +16,8 @@ typedef struct ppr_table {
     const uint32_t *first;
     const uint32_t *next;
     const double *probability;
+    /* For each pair, how many actions back there is one with the same rows, or 0; may be null. */
+    const uint32_t *twin;
     /* A step's reward is the sum of these, each of which may be null. */
     const double *row_reward;
     const double *pair_reward;

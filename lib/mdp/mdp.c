@@ -60,6 +60,7 @@ ppr_status ppr_mdp_view(ppr_pool *pool, const ppr_domain *domain, ppr_mdp *mdp) 
                      .next = domain->table.next,
                      .probability = domain->table.probability,
                      .reward = reward,
-                     .terminal = domain->terminal};
+                     .terminal = domain->terminal,
+.twin = domain->table.twin};
     return PPR_OK;
 }

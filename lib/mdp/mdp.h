@@ -16,6 +16,7 @@ typedef struct ppr_mdp {
     const double *probability;
     const double *reward;    /* For each pair. */
     const uint8_t *terminal; /* States worth 0 whatever their rows; may be null. */
+    const uint32_t *twin;    /* As in ppr_table. */
 } ppr_mdp;
 
 /* Views a domain whose dynamics are a table. The mean rewards are taken from `pool`. */
@@ -24,6 +25,11 @@ typedef struct ppr_mdp {
 static inline bool ppr_mdp_allows(const ppr_mdp *mdp, uint32_t state, uint32_t action) {
     const size_t pair = (size_t)state * mdp->actions + action;
     return mdp->first[pair] < mdp->first[pair + 1] && !(mdp->terminal && mdp->terminal[state]);
+}
+
+/* Whether an earlier action has the same rows and reward, so that this one can be passed over. */
+static inline bool ppr_mdp_repeats(const ppr_mdp *mdp, size_t pair) {
+    return mdp->twin != nullptr && mdp->twin[pair] > 0 && mdp->reward[pair] == mdp->reward[pair - mdp->twin[pair]];
 }
 
 /* Whether a state allows no action at all. */
@@ -69,8 +75,9 @@ static inline double ppr_mdp_best(const ppr_mdp *mdp, uint32_t state, const doub
     double best = 0;
     bool found = false;
     for (uint32_t action = 0; action < mdp->actions; action++) {
-        if (ppr_mdp_allows(mdp, state, action)) {
-            const double q = ppr_mdp_backup(mdp, (size_t)state * mdp->actions + action, values);
+const size_t pair = (size_t)state * mdp->actions + action;
+        if (ppr_mdp_allows(mdp, state, action) && !ppr_mdp_repeats(mdp, pair)) {
+            const double q = ppr_mdp_backup(mdp, pair, values);
             best = !found || q > best ? q : best;
             found = true;
         }

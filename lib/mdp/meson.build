@@ -17,6 +17,7 @@ sources += files(
   'similarity.c',
   'similarity_gap.c',
   'table.c',
+  'twins.c',
   'world.c',
   'plan/chain.c',
   'plan/endings.c',

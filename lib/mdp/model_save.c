@@ -156,6 +156,7 @@ static ppr_status get_table(ppr_decoder *in, ppr_domain *domain) {
         }
     }
     domain->dynamics = PPR_DYNAMICS_TABLE;
+    TRY(ppr_table_find_twins(domain));
     return ppr_domain_set_mask(domain, mask);
 }
 

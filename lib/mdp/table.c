@@ -187,6 +187,7 @@ static ppr_status set_rows(ppr_successors *self, const ppr_model *model, bool st
                                 .next = self->next,
                                 .probability = self->probability,
                                 .row_reward = self->reward};
+    TRY(ppr_table_find_twins(domain));
     return ppr_domain_set_mask(domain, mask);
 }
 

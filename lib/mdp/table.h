@@ -8,6 +8,9 @@
 [[nodiscard]] ppr_status ppr_table_set_rows(ppr_domain *domain, const ppr_model *model,
                                             bool strict);
 
+/* Sets the table's `twin`, if its rows are long. */
+[[nodiscard]] ppr_status ppr_table_find_twins(ppr_domain *domain);
+
 /* Adds the model's reward rules to the domain's table. */
 [[nodiscard]] ppr_status ppr_table_add_rules(ppr_domain *domain, const ppr_model *model);
 

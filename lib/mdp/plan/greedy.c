@@ -14,7 +14,11 @@
         for (uint32_t action = 0; action < actions; action++) {
             const bool needed =
                 settled ? action == self->policy[state] : ppr_mdp_allows(mdp, state, action);
-            q[action] = needed ? ppr_mdp_backup(mdp, pair + action, self->values) : NAN;
+if (!settled && ppr_mdp_repeats(mdp, pair + action)) {
+                q[action] = q[action - mdp->twin[pair + action]];
+            } else {
+                q[action] = needed ? ppr_mdp_backup(mdp, pair + action, self->values) : NAN;
+            }
         }
         return;
     }

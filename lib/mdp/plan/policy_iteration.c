@@ -33,7 +33,7 @@ static inline choice choose(const ppr_planner *self, uint32_t state) {
     choice found = {PPR_NONE, rests ? 0 : -INFINITY, -INFINITY};
     size_t pair = (size_t)state * mdp->actions;
     for (uint32_t action = 0; action < mdp->actions; action++, pair++) {
-        if (mdp->first[pair] < mdp->first[pair + 1]) {
+        if (mdp->first[pair] < mdp->first[pair + 1] && !ppr_mdp_repeats(mdp, pair)) {
             consider(&found, action, ppr_mdp_backup(mdp, pair, self->values));
         }
     }
