@@ -51,11 +51,13 @@ static inline double ppr_unless_cancelled(double sum, double size) {
                                                              const uint32_t *index, size_t row,
                                                              size_t end, const double *values) {
     double sum = 0;
+#pragma GCC novector
     for (; row + 4 <= end; row += 4) {
         sum +=
             (weight[row] * values[index[row]] + weight[row + 1] * values[index[row + 1]]) +
             (weight[row + 2] * values[index[row + 2]] + weight[row + 3] * values[index[row + 3]]);
     }
+#pragma GCC novector
     for (; row < end; row++) {
         sum += weight[row] * values[index[row]];
     }

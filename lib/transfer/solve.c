@@ -132,15 +132,20 @@ static ppr_status collect(ppr_pool *scratch, ppr_tasks *tasks, bool tables, batc
         const bool usable =
             tables ? has_table(&tasks->items[task]) : derived->experience[task] != nullptr;
         if (usable && derived->q[task] == nullptr) {
-            const size_t i = work->count++;
-            work->task[i] = task;
-            work->q[i] = NEW(&derived->pool, double, ppr_domain_pairs(tasks->domain));
-            work->policy[i] = NEW(&derived->pool, uint32_t, tasks->domain->states);
-            derived->q[task] = work->q[i];
-            derived->policy[task] = derived->policy[task] ? derived->policy[task] : work->policy[i];
+work->task[work->count++] = task;
         }
     }
-    return ppr_pool_check(&derived->pool);
+    const size_t pairs = ppr_domain_pairs(tasks->domain);
+    double *q = NEW(&derived->pool, double, ppr_times(work->count, pairs));
+    uint32_t *policies = NEW(&derived->pool, uint32_t, ppr_times(work->count, tasks->domain->states));
+    TRY(ppr_pool_check(&derived->pool));
+    for (size_t i = 0; i < work->count; i++) {
+        const uint32_t task = work->task[i];
+        derived->q[task] = work->q[i] = &q[i * pairs];
+        work->policy[i] = &policies[i * tasks->domain->states];
+        derived->policy[task] = derived->policy[task] ? derived->policy[task] : work->policy[i];
+    }
+    return PPR_OK;
 }
 
 static ppr_status vote_by_values(ppr_pool *pool, const ppr_domain *domain, const double *q,

@@ -19,7 +19,7 @@ struct ppr_chain {
     double *reward;
     double *leak; /* 1 less the sum of the weights. */
     double *values;
-    /* BiCGSTAB's vectors. */
+    /* BiCGSTAB's vectors, once it is needed. */
     double *correction, *residual, *shadow, *direction, *image, *second_image, *swept;
     size_t rows;
     bool mixes; /* Until extrapolation has failed. */
@@ -47,12 +47,9 @@ ppr_status ppr_chain_new(ppr_planner *planner, ppr_chain **chain) {
     self->action = NEW(pool, uint32_t, count);
     self->first = NEW(pool, uint32_t, count);
     self->end = NEW(pool, uint32_t, count);
-    double **vectors[] = {&self->reward, &self->values,    &self->correction, &self->residual,
-                          &self->shadow, &self->direction, &self->image,      &self->second_image,
-                          &self->swept,  &self->leak};
-    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) {
-        *vectors[i] = NEW(pool, double, count + 1);
-    }
+self->reward = NEW(pool, double, count);
+    self->leak = NEW(pool, double, count);
+    self->values = NEW(pool, double, count + 1);
     TRY(ppr_pool_check(pool));
     for (uint32_t i = 0; i < count; i++) {
         self->place[planner->order[i]] = i;
@@ -60,8 +57,6 @@ ppr_status ppr_chain_new(ppr_planner *planner, ppr_chain **chain) {
         self->leak[i] = 1;
         self->first[i] = self->end[i] = (uint32_t)self->rows;
         self->rows += longest_action(&planner->mdp, planner->order[i]);
-        /* A shadow with no pattern and no zeros keeps a lone reward from causing a breakdown. */
-        self->shadow[i] = 1 + (i * 0x9E3779B9U >> 16) * 0x1p-14;
     }
     self->place[count] = count;
     self->next = NEW(pool, uint32_t, self->rows);
@@ -128,6 +123,7 @@ typedef struct movement {
     const ppr_chain self = *shared;
     movement made = {};
     for (size_t i = 0; i < self.count; i++) {
+
         const double value = self.reward[i] + ahead(&self, i, self.values);
         made.most = ppr_larger(made.most, fabs(value - self.values[i]));
         made.total += value - self.values[i];
@@ -262,9 +258,26 @@ static ppr_status bicgstab(ppr_chain *self, double goal, int64_t *sweeps, outcom
     return PPR_OK;
 }
 
+static ppr_status make_vectors(ppr_chain *self) {
+    ppr_pool *pool = self->planner->pool;
+    double **vectors[] = {&self->correction, &self->residual, &self->shadow, &self->direction, &self->image, &self->second_image, &self->swept};
+    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) {
+        *vectors[i] = NEW(pool, double, self->count + 1);
+    }
+    TRY(ppr_pool_check(pool));
+    for (uint32_t i = 0; i < self->count; i++) {
+        /* A shadow with no pattern and no zeros keeps a lone reward from causing a breakdown. */
+        self->shadow[i] = 1 + (i * 0x9E3779B9U >> 16) * 0x1p-14;
+    }
+    return PPR_OK;
+}
+
 /* One round of iterative refinement. It aims well below the rounding of the values, as what is
  * left of the residual is multiplied by the length of an episode. */
 static ppr_status refine(ppr_chain *self, double goal, int64_t *sweeps, outcome *result) {
+    if (self->swept == nullptr) {
+        TRY(make_vectors(self));
+    }
     double largest = 0;
     const double size = find_residual(self, &largest);
     goal = ppr_larger(goal, largest * 0x1p-64 + DBL_MIN);

@@ -25,14 +25,10 @@ if (!settled && ppr_mdp_repeats(mdp, pair + action)) {
     const ppr_stencil *stencil = self->layout.stencils[state];
     const double own = self->values[state];
     for (uint32_t action = 0; action < actions; action += PPR_LANES) {
-        const double *stay = *ppr_stencil_group(stencil, action / PPR_LANES);
-        ppr_lanes ahead;
-        ppr_stencil_ahead(stencil, action / PPR_LANES, state, self->values, ahead);
-#pragma GCC unroll 4
-        for (uint32_t lane = 0; lane < PPR_LANES; lane++) {
-            /* This undoes the allowance for staying put. */
-            ahead[lane] = own + (ahead[lane] - own) / stay[lane];
-        }
+        const ppr_vector *stay = (const ppr_vector *)ppr_stencil_group(stencil, action / PPR_LANES);
+        ppr_vector ahead;
+        ppr_stencil_ahead(stencil, action / PPR_LANES, state, self->values, &ahead);
+        ahead = own + (ahead - own) / *stay; /* This undoes the allowance for staying put. */
         for (uint32_t lane = 0; lane < PPR_LANES && action + lane < actions; lane++) {
             q[action + lane] = mdp->reward[pair + action + lane] + ahead[lane];
         }
@@ -51,6 +47,10 @@ static double share_of_step(const ppr_planner *self) {
 /* How far rounding may have moved a Q-value. */
 static inline double blur(double q, double reward) {
     return 2 * PPR_ROUNDING * ppr_larger(fabs(reward), fabs(q));
+}
+
+static inline bool ties(double q, double reward, double line) {
+    return q + blur(q, reward) >= line;
 }
 
 /* Sets the state's value, and returns the least Q-value that ties with it. The margin shrinks with
@@ -95,6 +95,9 @@ static void break_ties_towards_ends(ppr_planner *self) {
                 own[action] = NAN;
             }
         } else {
+if (mdp->states > PPR_NEAR_STATES && self->layout.stencils == nullptr && state + PPR_AHEAD < mdp->states) {
+                ppr_fetch_values(self, state + PPR_AHEAD);
+            }
             back_up(self, actions, state, own);
             line = tie_line(self, actions, share, own, reward, &value);
         }
@@ -107,11 +110,10 @@ static void break_ties_towards_ends(ppr_planner *self) {
         uint32_t lowest = PPR_NONE;
 #pragma GCC unroll 4
         for (uint32_t action = actions; action-- > 0;) {
-            const bool ties = own[action] + blur(own[action], reward[action]) >= line;
-            lowest ^= (lowest ^ action) & -(uint32_t)ties;
-            if (self->endings != nullptr) {
-                self->endings->usable[pair + action] = ties || action == self->policy[state];
-            }
+lowest = ties(own[action], reward[action], line) ? action : lowest;
+        }
+        for (uint32_t action = 0; self->endings != nullptr && action < actions; action++) {
+            self->endings->usable[pair + action] = ties(own[action], reward[action], line) || action == self->policy[state];
         }
         self->policy[state] = self->endings == nullptr ? lowest : self->policy[state];
     }
@@ -121,7 +123,8 @@ static void break_ties_towards_ends(ppr_planner *self) {
 #ifdef __x86_64__
 [[gnu::target("avx2")]] static ppr_status wide_decide(const ppr_planner *self, double *values,
                                                       double *q, double *spare) {
-    return decide(self, 4, values, q, spare);
+    const ppr_planner copy = *self; /* Which no store can change, so it stays in registers. */
+    return decide(&copy, 4, values, q, spare);
 }
 #endif
 

@@ -173,6 +173,21 @@ static void spread(search *self) {
     }
 }
 
+/* Whether, in a sample, successors mostly have higher numbers, as when states count the time. If
+ * not, sweeps go forwards, which reads memory faster. */
+static bool leads_onwards(const ppr_mdp *mdp) {
+    uint64_t higher = 0;
+    uint64_t lower = 0;
+    for (uint32_t state = 0; state < mdp->states; state += mdp->states / 61 + 1) {
+        const uint32_t *first = mdp->first + (size_t)state * mdp->actions;
+        for (uint32_t row = first[0]; row < first[mdp->actions]; row++) {
+            higher += mdp->next[row] > state;
+            lower += mdp->next[row] < state;
+        }
+    }
+    return 4 * higher > 5 * lower;
+}
+
 ppr_status ppr_planner_order(ppr_planner *self) {
     const ppr_mdp *mdp = &self->mdp;
     search found = {.planner = self, .seen = NEW(self->pool, bool, mdp->states)};
@@ -185,8 +200,9 @@ ppr_status ppr_planner_order(ppr_planner *self) {
         }
         spread(&found);
     }
-    for (uint32_t state = mdp->states; found.count < mdp->states && state-- > 0;) {
-        visit(&found, state);
+const bool backwards = leads_onwards(mdp);
+    for (uint32_t i = 0; found.count < mdp->states; i++) {
+        visit(&found, backwards ? mdp->states - 1 - i : i);
     }
     return PPR_OK;
 }

@@ -58,6 +58,20 @@ static inline double ppr_stay(const ppr_mdp *mdp, uint32_t state, size_t pair) {
     return 1 / (1 - mdp->discount + mdp->discount * moving);
 }
 
+/* With more states than this, values are out of the near caches, and sweeps fetch them ahead. */
+constexpr uint32_t PPR_NEAR_STATES = 1U << 15;
+constexpr uint32_t PPR_AHEAD = 8;
+
+/* Asks for the values that a state's backups will read. */
+[[gnu::always_inline]] static inline void ppr_fetch_values(const ppr_planner *self, uint32_t state) {
+    const ppr_mdp *mdp = &self->mdp;
+    const bool one = self->settled != nullptr && self->settled[state];
+    const uint32_t *first = &mdp->first[(size_t)state * mdp->actions + (one ? self->policy[state] : 0)];
+    for (size_t row = first[0], end = first[one ? 1 : mdp->actions]; row < end; row++) {
+        __builtin_prefetch(&self->values[mdp->next[row]]);
+    }
+}
+
 /* Counts a sweep over that many rows, and reports progress now and then. */
 [[nodiscard]] ppr_status ppr_planner_tick(ppr_planner *self, size_t rows);
 

@@ -27,55 +27,75 @@ static inline void consider(choice *found, uint32_t action, double q) {
     found->best = ppr_larger(q, found->best);
 }
 
-static inline choice choose(const ppr_planner *self, uint32_t state) {
+/* It leaves the available actions' values in `q`. */
+[[gnu::always_inline]] static inline choice choose(const ppr_planner *self, uint32_t state, double *restrict q) {
     const ppr_mdp *mdp = &self->mdp;
     const bool rests = self->endings != nullptr && self->endings->rest[state] != PPR_NONE;
     choice found = {PPR_NONE, rests ? 0 : -INFINITY, -INFINITY};
     size_t pair = (size_t)state * mdp->actions;
     for (uint32_t action = 0; action < mdp->actions; action++, pair++) {
-        if (mdp->first[pair] < mdp->first[pair + 1] && !ppr_mdp_repeats(mdp, pair)) {
-            consider(&found, action, ppr_mdp_backup(mdp, pair, self->values));
+        if (ppr_mdp_repeats(mdp, pair)) {
+            q[action] = q[action - mdp->twin[pair]];
+        } else if (mdp->first[pair] < mdp->first[pair + 1]) {
+            q[action] = ppr_mdp_backup(mdp, pair, self->values);
+            consider(&found, action, q[action]);
         }
     }
     return found;
 }
 
+/* Whether a value is surely above what the state's other actions can have reached. */
+static inline bool leads(const ppr_planner *self, double value, double rival, double before) {
+    return (self->endings == nullptr) & (value - (self->tolerance + 0x1p-40 * (before + fabs(value))) > rival + before);
+}
+
 /* An action gives way only to one that is better beyond rounding, so that ties cannot cycle. A
  * state's other actions are passed over while no value has risen enough for them to catch up. */
-static improvement improve(ppr_planner *self, double *gains, double *rivals) {
+static improvement improve(ppr_planner *shared, double *gains, double *rivals, double *restrict q) {
+    const ppr_planner copy = *shared; /* Which no store can change, so it stays in registers. */
+    const ppr_planner *self = &copy;
     const ppr_mdp *mdp = &self->mdp;
     improvement made = {};
     const double before = mdp->discount * self->risen;
     double rise = 0;
     for (uint32_t i = 0; i < mdp->states; i++) {
+        if (mdp->states > PPR_NEAR_STATES && i + PPR_AHEAD < mdp->states) {
+            ppr_fetch_values(self, self->order[i + PPR_AHEAD]);
+        }
         const uint32_t state = self->order[i];
         const uint32_t action = self->policy[state];
         if (ppr_mdp_ends(mdp, state)) {
             continue;
         }
-        double value = self->endings != nullptr ? 0 : -INFINITY;
-        if (action != PPR_NONE) {
+        /* The old value is a good guess at whether the one backup will do. */
+        double value = self->values[state];
+        bool settled = action != PPR_NONE && leads(self, value, rivals[state] + rise, before);
+        if (settled) {
             value = ppr_mdp_backup(mdp, (size_t)state * mdp->actions + action, self->values);
+            settled = leads(self, value, rivals[state] + rise, before);
         }
-        const double margin = self->tolerance + 0x1p-40 * (before + fabs(value));
-        if (self->endings != nullptr || !(value - margin > rivals[state] + before + rise)) {
-            const choice found = choose(self, state);
-            const double gain = gains[state] = found.best - value;
+        if (!settled) {
+            const choice found = choose(self, state, q);
+            const double own = action != PPR_NONE ? q[action] : self->endings != nullptr ? 0 : -INFINITY;
+            const double gain = found.best - own;
+            if (gains != nullptr) {
+                gains[state] = gain;
+            }
             const bool better = gain > PPR_ROUNDING * fabs(found.best);
-            self->policy[state] = better ? found.action : action;
-            made.gain = ppr_larger(better ? gain : 0, made.gain);
+            self->policy[state] = action ^ ((action ^ found.action) & -(uint32_t)better);
+            made.gain = ppr_larger(gain, made.gain);
             rivals[state] = found.second - before;
             value = found.best;
+            settled = leads(self, value, rivals[state] + rise, before);
         }
-        self->settled[state] =
-            self->endings == nullptr && value - margin > rivals[state] + before + rise;
+        self->settled[state] = settled;
         rise = ppr_larger(rise, value - self->values[state]);
         made.change = ppr_larger(made.change, fabs(value - self->values[state]));
         made.largest = ppr_larger(made.largest, fabs(value));
         made.total += value;
         self->values[state] = value;
     }
-    self->risen += rise;
+    shared->risen += rise;
     return made;
 }
 
@@ -152,9 +172,10 @@ ppr_status ppr_policy_iteration(ppr_planner *self) {
     ppr_chain *chain = nullptr;
     TRY(ppr_chain_new(self, &chain));
     uint32_t *old = NEW(self->pool, uint32_t, mdp->states);
-    double *gains = NEW(self->pool, double, mdp->states);
+    double *gains = self->endings != nullptr ? NEW(self->pool, double, mdp->states) : nullptr;
     /* The second best Q-value when last seen, less the rise in values until then. */
     double *rivals = NEW(self->pool, double, mdp->states);
+    double *q = NEW(self->pool, double, mdp->actions);
     self->settled = NEW(self->pool, uint8_t, mdp->states);
     TRY(ppr_pool_check(self->pool));
     const double enough = ppr_small_change(self);
@@ -173,7 +194,7 @@ ppr_status ppr_policy_iteration(ppr_planner *self) {
         }
         const bool exact = reached && goal <= enough / 2;
         memcpy(old, self->policy, policy_bytes);
-        const improvement made = improve(self, gains, rivals);
+        const improvement made = improve(self, gains, rivals, q);
         TRY(ppr_planner_tick(self, mdp->first[(size_t)mdp->states * mdp->actions]));
         const double doubt = made.largest * 0x1p-36;
         if (self->endings != nullptr) {

@@ -4,11 +4,10 @@
 
 #include "mdp/plan/planner.h"
 
-#include <string.h>
-
 /* A number for each of four actions. */
 constexpr uint32_t PPR_LANES = 4;
 typedef double ppr_lanes[PPR_LANES];
+typedef double ppr_vector [[gnu::vector_size(sizeof(ppr_lanes)), gnu::aligned(8), gnu::may_alias]];
 
 /* The most successors that a state may have, over all its actions, and the most actions. */
 constexpr uint32_t PPR_STENCIL_WIDTH = 32;
@@ -31,17 +30,13 @@ static inline const ppr_lanes *ppr_stencil_group(const ppr_stencil *stencil, siz
     return stencil->weights + group * (stencil->width + 1);
 }
 
-/* For each action in a group, the weighted values of a state's other successors. It is plain C,
- * which compilers vectorise well at any width. */
-static inline void ppr_stencil_ahead(const ppr_stencil *stencil, size_t group, uint32_t state,
-                                     const double *values, double *restrict ahead) {
-    const ppr_lanes *weights = ppr_stencil_group(stencil, group) + 1;
-    double sums[PPR_LANES] = {};
+/* For each action in a group, the weighted values of a state's other successors. */
+[[gnu::always_inline]] static inline void ppr_stencil_ahead(const ppr_stencil *stencil, size_t group, uint32_t state,
+                                     const double *values, ppr_vector *ahead) {
+    const ppr_vector *weights = (const ppr_vector *)ppr_stencil_group(stencil, group) + 1;
+    ppr_vector sums = {};
     for (uint32_t i = 0; i < stencil->width; i++) {
-#pragma GCC unroll 4
-        for (uint32_t lane = 0; lane < PPR_LANES; lane++) {
-            sums[lane] += weights[i][lane] * values[state + stencil->shift[i]];
-        }
+        sums += weights[i] * values[state + stencil->shift[i]];
     }
-    memcpy(ahead, sums, sizeof sums);
+    *ahead = sums;
 }

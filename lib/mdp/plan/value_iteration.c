@@ -2,7 +2,9 @@
 #include "base/sort.h"
 #include "mdp/plan/stencil.h"
 
-typedef double vector [[gnu::vector_size(sizeof(ppr_lanes)), gnu::aligned(8), gnu::may_alias]];
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 /* The states that are not terminal, in the order of the sweep. */
 typedef struct route {
@@ -45,6 +47,15 @@ static ppr_status plot_route(ppr_planner *self, route *path) {
     return PPR_OK;
 }
 
+[[gnu::always_inline]] static inline double greatest(const ppr_vector *q) {
+#ifdef __SSE2__
+    const __m128d two = _mm_max_pd(__builtin_shufflevector(*q, *q, 0, 1), __builtin_shufflevector(*q, *q, 2, 3));
+    return ppr_larger(two[0], two[1]);
+#else
+    return ppr_larger(ppr_larger((*q)[0], (*q)[2]), ppr_larger((*q)[1], (*q)[3]));
+#endif
+}
+
 /* Sweeps from `place` for as long as the stencil stays the same, and returns where it stopped. */
 [[gnu::always_inline]] static inline size_t sweep_run(const route *path, size_t place,
                                                       size_t groups, uint32_t width,
@@ -54,13 +65,13 @@ static ppr_status plot_route(ppr_planner *self, route *path) {
         const uint32_t state = path->state[place];
         double best = 0;
         for (size_t group = 0; group < groups; group++) {
-            const vector *weights = (const vector *)(stencil->weights + group * (width + 1) + 1);
-            vector q = *(const vector *)path->reward[place * groups + group];
+            const ppr_vector *weights = (const ppr_vector *)(stencil->weights + group * (width + 1) + 1);
+            ppr_vector q = *(const ppr_vector *)path->reward[place * groups + group];
 #pragma GCC unroll 4
             for (uint32_t i = 0; i < width; i++) {
                 q += weights[i] * values[state + stencil->shift[i]];
             }
-            const double most = ppr_larger(ppr_larger(q[0], q[2]), ppr_larger(q[1], q[3]));
+const double most = greatest(&q);
             best = group > 0 ? ppr_larger(most, best) : most;
         }
         const double rise = best - values[state];
@@ -112,8 +123,8 @@ static double chance_of_slipping(const route *path, size_t place, const double *
     double best = -INFINITY;
     uint32_t choice = 0;
     for (uint32_t group = 0; group < path->groups; group++) {
-        ppr_lanes ahead;
-        ppr_stencil_ahead(stencil, group, state, values, ahead);
+        ppr_vector ahead;
+        ppr_stencil_ahead(stencil, group, state, values, &ahead);
         for (uint32_t lane = 0; lane < PPR_LANES; lane++) {
             const double q = path->reward[place * path->groups + group][lane] + ahead[lane];
             choice = q > best ? group * PPR_LANES + lane : choice;
