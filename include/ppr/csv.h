@@ -56,8 +56,8 @@ typedef struct ppr_csv_options {
      *  of numbers in a tree's table. The message names the place. Any status but @ref PPR_OK stops
      *  the call. Default: NULL, which makes these errors, so that nothing is lost unseen. */
     ppr_status (*note)(void *user, uint64_t line, const char *message);
-    uint32_t feature_count; /**< How many `features`. */
-    uint32_t nominal_count; /**< How many `nominal`. */
+    uint32_t feature_count; /**< How many `features`; 0 of them asks for none. */
+    uint32_t nominal_count; /**< How many `nominal`; 0 only if that is NULL. */
 } ppr_csv_options;
 
 /** Fills in the defaults. Pass `sizeof *options` as @p size. */
@@ -110,7 +110,7 @@ typedef struct ppr_csv_trial {
     double max_gap;
     double discount;         /**< From 0 to 1. Default: 0.95. */
     uint32_t episode_length; /**< Most rows in an episode. Default: 0, for no limit. */
-    uint32_t state_count;    /**< How many `state`. */
+    uint32_t state_count;    /**< How many `state`; 0 only if that is NULL. */
     uint32_t bins;           /**< Most bins for a numeric state column, from 2. Default: 4. */
     int32_t chance_of;       /**< A @ref ppr_chance_of. It must be stated with a probability. */
 } ppr_csv_trial;

@@ -27,12 +27,13 @@ static ppr_status check_method(ppr_context *ctx, const ppr_experiment *experimen
     return ppr_check_index(ctx, "method", method, experiment->methods);
 }
 
-static double mean_of(const double *values, uint32_t count) {
-    ppr_sample sample = {};
+/* Taken about the first value, so that the mean of equal ones is exact. */
+static double mean_of(const double *values, uint32_t count, size_t stride) {
+    double sum = 0;
     for (uint32_t i = 0; i < count; i++) {
-        ppr_sample_add(&sample, values[i]);
+        sum += values[i * stride] - values[0];
     }
-    return sample.mean;
+    return values[0] + sum / count;
 }
 
 /* The runs' means of a measure, less those of `other` unless that is PPR_NONE. */
@@ -41,9 +42,10 @@ static ppr_sample over_runs(const ppr_experiment *self, int32_t measure, uint32_
     const uint32_t episodes = self->options.episodes;
     ppr_sample sample = {};
     for (size_t run = 0; run < self->options.part_runs; run++) {
-        double value = mean_of(&self->results[method].measures[measure][run * episodes], episodes);
+        double value =
+            mean_of(&self->results[method].measures[measure][run * episodes], episodes, 1);
         if (other != PPR_NONE) {
-            value -= mean_of(&self->results[other].measures[measure][run * episodes], episodes);
+            value -= mean_of(&self->results[other].measures[measure][run * episodes], episodes, 1);
         }
         ppr_sample_add(&sample, value);
     }
@@ -67,8 +69,8 @@ ppr_status ppr_experiment_summary(ppr_context *context, const ppr_experiment *ex
     const ppr_results *results = &experiment->results[method];
     const ppr_sample returns = over_runs(experiment, PPR_MEASURE_RETURN, method, PPR_NONE);
     const ppr_sample regrets = over_runs(experiment, PPR_MEASURE_REGRET, method, PPR_NONE);
-    const double best = mean_of(experiment->best_return, options->part_runs);
-    const double gap = best - mean_of(experiment->random_return, options->part_runs);
+    const double best = mean_of(experiment->best_return, options->part_runs, 1);
+    const double gap = best - mean_of(experiment->random_return, options->part_runs, 1);
     ppr_summary result = {
         .size = sizeof result,
         .method = results->method,
@@ -83,7 +85,8 @@ ppr_status ppr_experiment_summary(ppr_context *context, const ppr_experiment *ex
         .build_seconds = results->build_seconds,
     };
     for (uint32_t episode = 0; episode < options->episodes; episode++) {
-        const double regret = at_episode(experiment, PPR_MEASURE_REGRET, method, episode).mean;
+        const double regret = mean_of(&results->measures[PPR_MEASURE_REGRET][episode],
+                                      options->part_runs, options->episodes);
         if (regret <= (1 - options->threshold) * gap) {
             result.episodes_to_threshold = episode + 1;
             break;

@@ -12,6 +12,10 @@ void ppr_csv_options_init(ppr_csv_options *options, size_t size) {
 ppr_status ppr_check_columns(ppr_context *ctx, const char *what, const char *const *names,
                              uint32_t count) {
     TRY(ppr_check_limit(ctx, "columns", count, PPR_MAX_VARIABLES));
+    if (names != nullptr && count == 0) {
+        return INVALID(ctx, "`%s` is set and %s_count is 0; for no columns, leave it NULL", what,
+                       what);
+    }
     for (uint32_t i = 0; i < count; i++) {
         if (names == nullptr || names[i] == nullptr || names[i][0] == '\0') {
             return INVALID(ctx, "%s column %u of %u has no name", what, i + 1, count);
@@ -24,7 +28,9 @@ ppr_status ppr_csv_options_read(ppr_context *ctx, const ppr_csv_options *theirs,
                                 ppr_csv_options *ours) {
     ppr_csv_options_init(ours, sizeof *ours);
     TRY(ppr_sized_read(ctx, "ppr_csv_options", theirs, ours));
-    TRY(ppr_check_columns(ctx, "feature", ours->features, ours->feature_count));
+    if (ours->feature_count > 0) { /* Here an empty list has a meaning. */
+        TRY(ppr_check_columns(ctx, "feature", ours->features, ours->feature_count));
+    }
     return ppr_check_columns(ctx, "nominal", ours->nominal, ours->nominal_count);
 }
 

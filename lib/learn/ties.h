@@ -52,7 +52,7 @@ ALWAYS_INLINE uint32_t ppr_pick_tied(const double *scores, uint32_t count, doubl
                                      uint32_t bits) {
     if (count <= 4) {
         const uint32_t set = ppr_tied_bits(scores, count, least);
-        return __builtin_stdc_has_single_bit(set) ? (uint32_t)__builtin_ctz(set)
+        return set != 0 && (set & (set - 1)) == 0 ? (uint32_t)__builtin_ctz(set)
                                                   : ppr_pick_bit(set, bits);
     }
     const uint64_t skipped = (uint64_t)bits * ppr_count_tied(scores, count, least) >> 32U;

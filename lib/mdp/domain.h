@@ -39,6 +39,7 @@ struct ppr_domain {
     uint32_t start_count;
     const uint32_t *start_state; /* Those of positive chance, in rising order. */
     const double *start_chance;
+    const double *start_before; /* The sum of the earlier ones' chances. */
     uint32_t state_feature_count;
     const double *state_features; /* At state * state_feature_count + feature; null if none. */
 
@@ -102,6 +103,9 @@ static inline ppr_step ppr_row_step(const ppr_domain *domain, size_t pair, uint3
                ? PPR_OK
                : INVALID(ctx, "%d is not an ending", ending);
 }
+
+/* Sets `start_before` from `start_chance`. */
+[[nodiscard]] ppr_status ppr_domain_sum_starts(ppr_domain *domain);
 
 /* Fails with PPR_ERROR_UNSUPPORTED unless the dynamics are a table. */
 [[nodiscard]] ppr_status ppr_domain_need_table(ppr_context *ctx, const ppr_domain *domain);

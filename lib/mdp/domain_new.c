@@ -87,6 +87,16 @@ static ppr_status set_names(ppr_domain *domain, const ppr_domain_options *option
     return PPR_OK;
 }
 
+ppr_status ppr_domain_sum_starts(ppr_domain *domain) {
+    double *before = NEW(&domain->handle.pool, double, domain->start_count);
+    TRY(ppr_pool_check(&domain->handle.pool));
+    for (uint32_t i = 1; i < domain->start_count; i++) {
+        before[i] = before[i - 1] + domain->start_chance[i - 1];
+    }
+    domain->start_before = before;
+    return PPR_OK;
+}
+
 static ppr_status set_starts(ppr_domain *domain, const double *starts) {
     ppr_pool *pool = &domain->handle.pool;
     const uint32_t given = starts != nullptr ? domain->states : 1;
@@ -115,7 +125,7 @@ static ppr_status set_starts(ppr_domain *domain, const double *starts) {
             *chances++ = starts[state] / sum;
         }
     }
-    return PPR_OK;
+    return ppr_domain_sum_starts(domain);
 }
 
 static ppr_status set_state_features(ppr_domain *domain, const ppr_domain_options *options) {

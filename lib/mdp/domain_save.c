@@ -36,7 +36,7 @@ static ppr_status get_starts(ppr_decoder *in, ppr_domain *bare) {
     bare->start_count = count;
     bare->start_state = states;
     bare->start_chance = chances;
-    return PPR_OK;
+    return ppr_domain_sum_starts(bare);
 }
 
 ppr_status ppr_get_definitions(ppr_decoder *in, const ppr_domain **bare) {

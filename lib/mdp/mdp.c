@@ -61,6 +61,6 @@ ppr_status ppr_mdp_view(ppr_pool *pool, const ppr_domain *domain, ppr_mdp *mdp) 
                      .probability = domain->table.probability,
                      .reward = reward,
                      .terminal = domain->terminal,
-.twin = domain->table.twin};
+                     .twin = domain->table.twin};
     return PPR_OK;
 }

@@ -29,7 +29,8 @@ static inline bool ppr_mdp_allows(const ppr_mdp *mdp, uint32_t state, uint32_t a
 
 /* Whether an earlier action has the same rows and reward, so that this one can be passed over. */
 static inline bool ppr_mdp_repeats(const ppr_mdp *mdp, size_t pair) {
-    return mdp->twin != nullptr && mdp->twin[pair] > 0 && mdp->reward[pair] == mdp->reward[pair - mdp->twin[pair]];
+    return mdp->twin != nullptr && mdp->twin[pair] > 0 &&
+           mdp->reward[pair] == mdp->reward[pair - mdp->twin[pair]];
 }
 
 /* Whether a state allows no action at all. */
@@ -45,20 +46,25 @@ static inline double ppr_unless_cancelled(double sum, double size) {
     return fabs(sum) < 0x1p-50 * size ? 0 : sum;
 }
 
+/* Vectorising a sum whose order is fixed only adds to what its short loop costs to set up. */
+#ifdef __clang__
+#define NO_VECTORS _Pragma("clang loop vectorize(disable)")
+#else
+#define NO_VECTORS _Pragma("GCC novector")
+#endif
+
 /* The sum of weight[row] * values[index[row]] over a range of rows. Rows are added four at a time,
  * which the processor can overlap. */
 [[gnu::always_inline]] static inline double ppr_weighted_sum(const double *weight,
                                                              const uint32_t *index, size_t row,
                                                              size_t end, const double *values) {
     double sum = 0;
-#pragma GCC novector
-    for (; row + 4 <= end; row += 4) {
+    NO_VECTORS for (; row + 4 <= end; row += 4) {
         sum +=
             (weight[row] * values[index[row]] + weight[row + 1] * values[index[row + 1]]) +
             (weight[row + 2] * values[index[row + 2]] + weight[row + 3] * values[index[row + 3]]);
     }
-#pragma GCC novector
-    for (; row < end; row++) {
+    NO_VECTORS for (; row < end; row++) {
         sum += weight[row] * values[index[row]];
     }
     return sum;
@@ -77,7 +83,7 @@ static inline double ppr_mdp_best(const ppr_mdp *mdp, uint32_t state, const doub
     double best = 0;
     bool found = false;
     for (uint32_t action = 0; action < mdp->actions; action++) {
-const size_t pair = (size_t)state * mdp->actions + action;
+        const size_t pair = (size_t)state * mdp->actions + action;
         if (ppr_mdp_allows(mdp, state, action) && !ppr_mdp_repeats(mdp, pair)) {
             const double q = ppr_mdp_backup(mdp, pair, values);
             best = !found || q > best ? q : best;

@@ -16,7 +16,8 @@ static bool same_rows(const ppr_table *table, size_t pair, size_t other) {
     const size_t rows = table->first[pair + 1] - ours;
     return rows == table->first[other + 1] - theirs &&
            memcmp(&table->next[ours], &table->next[theirs], rows * sizeof *table->next) == 0 &&
-           memcmp(&table->probability[ours], &table->probability[theirs], rows * sizeof(double)) == 0;
+           memcmp(&table->probability[ours], &table->probability[theirs], rows * sizeof(double)) ==
+               0;
 }
 
 static uint32_t slot_of(const ppr_table *table, size_t pair) {

@@ -45,8 +45,12 @@ void ppr_world_close(const ppr_world *world) {
 ppr_status ppr_world_reset(const ppr_world *world, uint32_t *state) {
     const ppr_domain *domain = world->domain;
     ppr_context *ctx = world->ctx;
-    double unit = ppr_random_unit(world->random);
-    *state = domain->start_state[ppr_pick(domain->start_chance, domain->start_count, &unit)];
+    const double unit = ppr_random_unit(world->random);
+    uint32_t low = 0;
+    for (uint32_t left = domain->start_count; left > 1; left -= left / 2) {
+        low += left / 2 & -(uint32_t)(domain->start_before[low + left / 2] <= unit);
+    }
+    *state = domain->start_state[low];
     const ppr_model *model = &domain->simulator;
     if (domain->dynamics == PPR_DYNAMICS_SIMULATOR && model->reset != nullptr) {
         ppr_clear_error(ctx);

@@ -132,12 +132,13 @@ static ppr_status collect(ppr_pool *scratch, ppr_tasks *tasks, bool tables, batc
         const bool usable =
             tables ? has_table(&tasks->items[task]) : derived->experience[task] != nullptr;
         if (usable && derived->q[task] == nullptr) {
-work->task[work->count++] = task;
+            work->task[work->count++] = task;
         }
     }
     const size_t pairs = ppr_domain_pairs(tasks->domain);
     double *q = NEW(&derived->pool, double, ppr_times(work->count, pairs));
-    uint32_t *policies = NEW(&derived->pool, uint32_t, ppr_times(work->count, tasks->domain->states));
+    uint32_t *policies =
+        NEW(&derived->pool, uint32_t, ppr_times(work->count, tasks->domain->states));
     TRY(ppr_pool_check(&derived->pool));
     for (size_t i = 0; i < work->count; i++) {
         const uint32_t task = work->task[i];

@@ -163,6 +163,16 @@ START_TEST(probabilities_become_those_of_the_action_taken) {
 }
 END_TEST
 
+START_TEST(a_list_whose_count_was_forgotten_is_refused) {
+    const char *text = "id,t,place,free,act,gain\na,1,x,1,wait,0\n";
+    set_up();
+    trial.state_count = 0;
+    FAILS(read_log(text), PPR_ERROR_INVALID, "state_count is 0");
+    set_up();
+    options.nominal = trial.state;
+    FAILS(read_log(text), PPR_ERROR_INVALID, "nominal_count is 0");
+}
+
 START_TEST(features_come_from_either_file) {
     const char *text = "id,t,place,free,act,gain,age,zone\n08938953,1,x,1,wait,0,,10\n"
                        "08938953,2,x,1,wait,0,30,10.0\n525e5427,1,x,1,wait,0,41.5,2\n";
@@ -286,6 +296,7 @@ START_TEST(no_fault_crashes_or_leaks) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_list_whose_count_was_forgotten_is_refused);
     if (!can_read_csv()) {
         return;
     }

@@ -246,7 +246,41 @@ START_TEST(bad_definitions_are_refused) {
     FAILS(ppr_domain_new(ctx, nullptr, nullptr, &domain), PPR_ERROR_INVALID, "options is NULL");
 }
 
+static ppr_status count_start(void *user, ppr_context *, void *, ppr_random *, uint32_t state,
+                              uint32_t, ppr_step *out) {
+    ((double *)user)[state]++;
+    out->next_state = PPR_END;
+    return PPR_OK;
+}
+
+START_TEST(episodes_start_by_the_chances_given) {
+    constexpr uint64_t EPISODES = 40000;
+    const double chances[] = {0, 0.05, 0.3, 0, 0.15, 0.1, 0.4, 0};
+    double counts[COUNT(chances)] = {};
+    DECLARE(ppr_domain_options, options);
+    options.states = COUNT(chances);
+    options.actions = 1;
+    options.starts = chances;
+    DECLARE(ppr_model, model);
+    model.user = counts;
+    model.step = count_start;
+    ppr_domain *world = nullptr;
+    ppr_tasks *none = nullptr;
+    OK(ppr_domain_new(ctx, &options, &model, &world));
+    OK(ppr_tasks_new(ctx, world, nullptr, &none));
+    ppr_learner *learner = started_learner(none, "q", NAN);
+    OK(ppr_learner_run(learner, world, EPISODES, nullptr));
+    for (size_t state = 0; state < COUNT(chances); state++) {
+        const double expected = chances[state] * EPISODES;
+        ck_assert_double_le(fabs(counts[state] - expected), 4 * sqrt(expected));
+    }
+    ppr_learner_free(learner);
+    ppr_tasks_free(none);
+    ppr_domain_free(world);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, episodes_start_by_the_chances_given);
     tcase_add_test(tests, repeated_successors_add_up_and_rows_decide_what_is_available);
     tcase_add_test(tests, bad_rows_are_named);
     tcase_add_test(tests, a_variant_adds_rules_and_replaces_rows);

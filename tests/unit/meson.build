@@ -84,7 +84,8 @@ foreach suite : suites
       'PPR_BUILD_DIR': meson.project_build_root(),
     },
     depends: get_variable('programs', []),
-    suite: 'unit',
+    # Its hundreds of trials reach no code that the others do not, so sanitizers leave it out.
+    suite: suite == 'evaluation_coverage' ? 'statistics' : 'unit',
     timeout: 600,
   )
 endforeach

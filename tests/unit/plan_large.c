@@ -15,12 +15,27 @@ typedef struct world {
     double discount;
     bool scattered;
     bool uneven; /* No two states slip alike. */
+    bool dense;  /* Rows are long, and many actions have another's. */
 } world;
 
 static uint32_t scramble(uint32_t key) {
     key = (key + 1) * 0x9E3779B1U;
     key = (key ^ key >> 15) * 0x85EBCA6BU;
     return key ^ key >> 13;
+}
+
+/* There are three sets of rows in a state, and two rewards. */
+static ppr_status dense_successors(void *user, ppr_context *, uint32_t state, uint32_t action,
+                                   ppr_successors *list) {
+    const world *self = user;
+    const uint32_t noise = scramble(8 * state + action);
+    ppr_status status = PPR_OK;
+    for (uint32_t row = 0; row < 24; row++) {
+        const uint32_t next =
+            scramble(128 * state + 32 * (noise % 3) + row) % (self->side * self->side);
+        status = ppr_successors_add(list, next, 1.0 / 24, noise >> 31U ? -1 : -1.25);
+    }
+    return status;
 }
 
 static ppr_status successors(void *user, ppr_context *, uint32_t state, uint32_t action,
@@ -55,7 +70,7 @@ static ppr_domain *make_base(world shape) {
     options.discount = shape.discount;
     DECLARE(ppr_model, model);
     model.user = &shape;
-    model.successors = successors;
+    model.successors = shape.dense ? dense_successors : successors;
     ppr_domain *base = nullptr;
     OK(ppr_domain_new(ctx, &options, &model, &base));
     return base;
@@ -121,15 +136,17 @@ static double gap(const double *a, const double *b, size_t count) {
 }
 
 static const world worlds[] = {
-    {14, 4, 0.1, 0.95, false, false}, {14, 4, 0, 0.9, false, false},
-    {14, 6, 0.4, 0.97, false, false}, {14, 4, 0.66, 0.9, false, false},
-    {14, 5, 0.1, 0, false, false},    {14, 6, 0.2, 1, false, false},
-    {14, 4, 0.2, 0.99, false, true},  {14, 4, 0.5, 0.95, true, false},
-    {14, 6, 0.1, 0.9, true, false},   {14, 4, 0.5, 1, true, false},
+    {14, 4, 0.1, 0.95, false, false, false}, {14, 4, 0, 0.9, false, false, false},
+    {14, 6, 0.4, 0.97, false, false, false}, {14, 4, 0.66, 0.9, false, false, false},
+    {14, 5, 0.1, 0, false, false, false},    {14, 6, 0.2, 1, false, false, false},
+    {14, 4, 0.2, 0.99, false, true, false},  {14, 4, 0.5, 0.95, true, false, false},
+    {14, 6, 0.1, 0.9, true, false, false},   {14, 4, 0.5, 1, true, false, false},
+    {8, 6, 0, 0.9, true, false, true},       {8, 4, 0, 1, true, false, true},
 };
 
 START_TEST(answers_match_plain_value_iteration) {
     ppr_domain *base = make_base(worlds[_i]);
+    ck_assert((base->table.twin != nullptr) == worlds[_i].dense);
     DECLARE(ppr_plan_options, options);
     for (uint32_t task = 0; task < 8; task++) {
         ppr_domain *domain = make_task(base, task, task % 3 == 0 ? 0 : -0.1);
@@ -153,9 +170,19 @@ START_TEST(answers_match_plain_value_iteration) {
     ppr_domain_free(base);
 }
 
+/* So many states that sweeps fetch ahead. */
+START_TEST(a_large_model_with_no_pattern_matches_too) {
+    ppr_domain *domain = make_base(
+        (world){.side = 190, .actions = 4, .slip = 0.5, .discount = 0.6, .scattered = true});
+    OK(ppr_domain_solve(ctx, domain, nullptr, values, nullptr, nullptr));
+    iterate(domain, nullptr, wanted);
+    ck_assert_double_le(gap(values, wanted, domain->states), 1e-7);
+    ppr_domain_free(domain);
+}
+
 /* On the diagonal, right (2) and down (3) tie. Far off, values are below 10⁻²⁰. */
 START_TEST(a_large_grid_heads_for_its_goal_and_ties_alike) {
-    const world shape = {200, 4, 0.1, (double[]){0.8, 0.9, 0.99}[_i % 3], false, _i >= 3};
+    const world shape = {200, 4, 0.1, (double[]){0.8, 0.9, 0.99}[_i % 3], false, _i >= 3, false};
     ppr_domain *base = make_base(shape);
     ppr_domain *domain = make_task(base, 0, 0);
     OK(ppr_domain_solve(ctx, domain, nullptr, nullptr, nullptr, policy));
@@ -170,7 +197,7 @@ START_TEST(a_large_grid_heads_for_its_goal_and_ties_alike) {
 
 /* At discount 1 every action ties, so any overshoot in the values would look like a gain. */
 START_TEST(a_sure_goal_is_worth_1_however_slippery_the_way) {
-    ppr_domain *base = make_base((world){70, 4, 0.6, 1, false, false});
+    ppr_domain *base = make_base((world){70, 4, 0.6, 1, false, false, false});
     ppr_domain *domain = make_task(base, 0, 0);
     OK(ppr_domain_solve(ctx, domain, nullptr, values, nullptr, policy));
     for (uint32_t state = 0; state + 1 < base->states; state++) {
@@ -185,7 +212,7 @@ START_TEST(a_sure_goal_is_worth_1_however_slippery_the_way) {
 /* By symmetry, a uniform walk visits all states alike; so it takes as many steps as there are
  * states to come back to one (Kac's lemma). From the corner, half of all first steps stay put. */
 START_TEST(a_walk_of_many_steps_is_evaluated) {
-    ppr_domain *base = make_base((world){40, 4, 0, 1, false, false});
+    ppr_domain *base = make_base((world){40, 4, 0, 1, false, false, false});
     ppr_domain *domain = make_task(base, 0, -1);
     for (size_t pair = 0; pair < ppr_domain_pairs(base); pair++) {
         q[pair] = 0.25;
@@ -225,7 +252,7 @@ START_TEST(a_batch_and_the_plain_path_give_the_same_bits) {
 }
 
 START_TEST(a_batch_names_its_first_failure) {
-    ppr_domain *base = make_base((world){5, 4, 0, 1, false, false});
+    ppr_domain *base = make_base((world){5, 4, 0, 1, false, false, false});
     ppr_domain *good = make_task(base, 0, -1);
     ppr_domain *bad = make_task(base, 0, 1);
     size_t failed = 0;
@@ -280,7 +307,7 @@ START_TEST(replanning_is_exact_in_one_ordered_sweep) {
         ones[step] = reward[step] = 1;
     }
     first[STEPS] = STEPS;
-    const ppr_mdp day = {STEPS, 1, 1, first, next, ones, reward, nullptr};
+    const ppr_mdp day = {STEPS, 1, 1, first, next, ones, reward, nullptr, nullptr};
     double own[STEPS + 1] = {};
     ppr_replan_order(&day, order, scratch);
     ck_assert_uint_eq(ppr_replan(&day, order, 0, 1, own), 1);
@@ -308,6 +335,7 @@ START_TEST(a_value_that_overflows_is_refused) {
                           (uint32_t[]){1, 2},
                           (double[]){1, 1},
                           (double[]){1e308, 1e308},
+                          nullptr,
                           nullptr};
     DECLARE(ppr_plan_options, options);
     FAILS(ppr_plan(ctx, &huge, &options, values, q, policy), PPR_ERROR_NOT_FINITE, "too large");
@@ -317,6 +345,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_value_that_overflows_is_refused, 0, 2);
     tcase_add_loop_test(tests, answers_match_plain_value_iteration, 0, COUNT(worlds));
     tcase_add_loop_test(tests, a_large_grid_heads_for_its_goal_and_ties_alike, 0, 6);
+    tcase_add_test(tests, a_large_model_with_no_pattern_matches_too);
     tcase_add_test(tests, a_sure_goal_is_worth_1_however_slippery_the_way);
     tcase_add_test(tests, a_walk_of_many_steps_is_evaluated);
     tcase_add_loop_test(tests, a_batch_and_the_plain_path_give_the_same_bits, 0, COUNT(worlds));

@@ -185,8 +185,8 @@ ppr_status ppr_models_average(ppr_pool *pool, const ppr_agent *agent, const ppr_
         }
         first[pair + 1] = end;
     }
-    *average = (ppr_mdp){agent->states, agent->actions, agent->discount, first,
-                         next,          chance,         reward, nullptr, nullptr};
+    *average = (ppr_mdp){agent->states, agent->actions, agent->discount, first,  next,
+                         chance,        reward,         nullptr,         nullptr};
     return PPR_OK;
 }
 

@@ -47,7 +47,7 @@ ppr_status ppr_chain_new(ppr_planner *planner, ppr_chain **chain) {
     self->action = NEW(pool, uint32_t, count);
     self->first = NEW(pool, uint32_t, count);
     self->end = NEW(pool, uint32_t, count);
-self->reward = NEW(pool, double, count);
+    self->reward = NEW(pool, double, count);
     self->leak = NEW(pool, double, count);
     self->values = NEW(pool, double, count + 1);
     TRY(ppr_pool_check(pool));
@@ -260,7 +260,8 @@ static ppr_status bicgstab(ppr_chain *self, double goal, int64_t *sweeps, outcom
 
 static ppr_status make_vectors(ppr_chain *self) {
     ppr_pool *pool = self->planner->pool;
-    double **vectors[] = {&self->correction, &self->residual, &self->shadow, &self->direction, &self->image, &self->second_image, &self->swept};
+    double **vectors[] = {&self->correction, &self->residual,     &self->shadow, &self->direction,
+                          &self->image,      &self->second_image, &self->swept};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++) {
         *vectors[i] = NEW(pool, double, self->count + 1);
     }

@@ -85,8 +85,8 @@ static ppr_status mix(ppr_planner *planner, const double *chances) {
         }
         reward[state] = ppr_unless_cancelled(reward[state], size);
     }
-    planner->mdp =
-        (ppr_mdp){mdp->states, 1, mdp->discount, first, next, probability, reward, nullptr, nullptr};
+    planner->mdp = (ppr_mdp){mdp->states, 1,      mdp->discount, first,  next,
+                             probability, reward, nullptr,       nullptr};
     return PPR_OK;
 }
 

@@ -14,7 +14,7 @@
         for (uint32_t action = 0; action < actions; action++) {
             const bool needed =
                 settled ? action == self->policy[state] : ppr_mdp_allows(mdp, state, action);
-if (!settled && ppr_mdp_repeats(mdp, pair + action)) {
+            if (!settled && ppr_mdp_repeats(mdp, pair + action)) {
                 q[action] = q[action - mdp->twin[pair + action]];
             } else {
                 q[action] = needed ? ppr_mdp_backup(mdp, pair + action, self->values) : NAN;
@@ -95,7 +95,8 @@ static void break_ties_towards_ends(ppr_planner *self) {
                 own[action] = NAN;
             }
         } else {
-if (mdp->states > PPR_NEAR_STATES && self->layout.stencils == nullptr && state + PPR_AHEAD < mdp->states) {
+            if (mdp->states > PPR_NEAR_STATES && self->layout.stencils == nullptr &&
+                state + PPR_AHEAD < mdp->states) {
                 ppr_fetch_values(self, state + PPR_AHEAD);
             }
             back_up(self, actions, state, own);
@@ -110,10 +111,11 @@ if (mdp->states > PPR_NEAR_STATES && self->layout.stencils == nullptr && state +
         uint32_t lowest = PPR_NONE;
 #pragma GCC unroll 4
         for (uint32_t action = actions; action-- > 0;) {
-lowest = ties(own[action], reward[action], line) ? action : lowest;
+            lowest = ties(own[action], reward[action], line) ? action : lowest;
         }
         for (uint32_t action = 0; self->endings != nullptr && action < actions; action++) {
-            self->endings->usable[pair + action] = ties(own[action], reward[action], line) || action == self->policy[state];
+            self->endings->usable[pair + action] =
+                ties(own[action], reward[action], line) || action == self->policy[state];
         }
         self->policy[state] = self->endings == nullptr ? lowest : self->policy[state];
     }

@@ -200,7 +200,7 @@ ppr_status ppr_planner_order(ppr_planner *self) {
         }
         spread(&found);
     }
-const bool backwards = leads_onwards(mdp);
+    const bool backwards = leads_onwards(mdp);
     for (uint32_t i = 0; found.count < mdp->states; i++) {
         visit(&found, backwards ? mdp->states - 1 - i : i);
     }

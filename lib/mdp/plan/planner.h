@@ -63,10 +63,12 @@ constexpr uint32_t PPR_NEAR_STATES = 1U << 15;
 constexpr uint32_t PPR_AHEAD = 8;
 
 /* Asks for the values that a state's backups will read. */
-[[gnu::always_inline]] static inline void ppr_fetch_values(const ppr_planner *self, uint32_t state) {
+[[gnu::always_inline]] static inline void ppr_fetch_values(const ppr_planner *self,
+                                                           uint32_t state) {
     const ppr_mdp *mdp = &self->mdp;
     const bool one = self->settled != nullptr && self->settled[state];
-    const uint32_t *first = &mdp->first[(size_t)state * mdp->actions + (one ? self->policy[state] : 0)];
+    const uint32_t *first =
+        &mdp->first[(size_t)state * mdp->actions + (one ? self->policy[state] : 0)];
     for (size_t row = first[0], end = first[one ? 1 : mdp->actions]; row < end; row++) {
         __builtin_prefetch(&self->values[mdp->next[row]]);
     }

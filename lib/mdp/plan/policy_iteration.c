@@ -28,7 +28,8 @@ static inline void consider(choice *found, uint32_t action, double q) {
 }
 
 /* It leaves the available actions' values in `q`. */
-[[gnu::always_inline]] static inline choice choose(const ppr_planner *self, uint32_t state, double *restrict q) {
+[[gnu::always_inline]] static inline choice choose(const ppr_planner *self, uint32_t state,
+                                                   double *restrict q) {
     const ppr_mdp *mdp = &self->mdp;
     const bool rests = self->endings != nullptr && self->endings->rest[state] != PPR_NONE;
     choice found = {PPR_NONE, rests ? 0 : -INFINITY, -INFINITY};
@@ -46,7 +47,8 @@ static inline void consider(choice *found, uint32_t action, double q) {
 
 /* Whether a value is surely above what the state's other actions can have reached. */
 static inline bool leads(const ppr_planner *self, double value, double rival, double before) {
-    return (self->endings == nullptr) & (value - (self->tolerance + 0x1p-40 * (before + fabs(value))) > rival + before);
+    return (self->endings == nullptr) &
+           (value - (self->tolerance + 0x1p-40 * (before + fabs(value))) > rival + before);
 }
 
 /* An action gives way only to one that is better beyond rounding, so that ties cannot cycle. A
@@ -76,7 +78,9 @@ static improvement improve(ppr_planner *shared, double *gains, double *rivals, d
         }
         if (!settled) {
             const choice found = choose(self, state, q);
-            const double own = action != PPR_NONE ? q[action] : self->endings != nullptr ? 0 : -INFINITY;
+            const double own = action != PPR_NONE         ? q[action]
+                               : self->endings != nullptr ? 0
+                                                          : -INFINITY;
             const double gain = found.best - own;
             if (gains != nullptr) {
                 gains[state] = gain;
@@ -197,7 +201,7 @@ ppr_status ppr_policy_iteration(ppr_planner *self) {
         const improvement made = improve(self, gains, rivals, q);
         TRY(ppr_planner_tick(self, mdp->first[(size_t)mdp->states * mdp->actions]));
         const double doubt = made.largest * 0x1p-36;
-        if (self->endings != nullptr) {
+        if (gains != nullptr) {
             TRY(undo_loops(self, old, gains, exact || isfinite(best_total) ? doubt : INFINITY));
         }
         const bool stable = memcmp(old, self->policy, policy_bytes) == 0;

@@ -31,8 +31,10 @@ static inline const ppr_lanes *ppr_stencil_group(const ppr_stencil *stencil, siz
 }
 
 /* For each action in a group, the weighted values of a state's other successors. */
-[[gnu::always_inline]] static inline void ppr_stencil_ahead(const ppr_stencil *stencil, size_t group, uint32_t state,
-                                     const double *values, ppr_vector *ahead) {
+[[gnu::always_inline]] static inline void ppr_stencil_ahead(const ppr_stencil *stencil,
+                                                            size_t group, uint32_t state,
+                                                            const double *values,
+                                                            ppr_vector *ahead) {
     const ppr_vector *weights = (const ppr_vector *)ppr_stencil_group(stencil, group) + 1;
     ppr_vector sums = {};
     for (uint32_t i = 0; i < stencil->width; i++) {

@@ -49,7 +49,8 @@ static ppr_status plot_route(ppr_planner *self, route *path) {
 
 [[gnu::always_inline]] static inline double greatest(const ppr_vector *q) {
 #ifdef __SSE2__
-    const __m128d two = _mm_max_pd(__builtin_shufflevector(*q, *q, 0, 1), __builtin_shufflevector(*q, *q, 2, 3));
+    const __m128d two =
+        _mm_max_pd(__builtin_shufflevector(*q, *q, 0, 1), __builtin_shufflevector(*q, *q, 2, 3));
     return ppr_larger(two[0], two[1]);
 #else
     return ppr_larger(ppr_larger((*q)[0], (*q)[2]), ppr_larger((*q)[1], (*q)[3]));
@@ -65,13 +66,14 @@ static ppr_status plot_route(ppr_planner *self, route *path) {
         const uint32_t state = path->state[place];
         double best = 0;
         for (size_t group = 0; group < groups; group++) {
-            const ppr_vector *weights = (const ppr_vector *)(stencil->weights + group * (width + 1) + 1);
+            const ppr_vector *weights =
+                (const ppr_vector *)(stencil->weights + group * (width + 1) + 1);
             ppr_vector q = *(const ppr_vector *)path->reward[place * groups + group];
 #pragma GCC unroll 4
             for (uint32_t i = 0; i < width; i++) {
                 q += weights[i] * values[state + stencil->shift[i]];
             }
-const double most = greatest(&q);
+            const double most = greatest(&q);
             best = group > 0 ? ppr_larger(most, best) : most;
         }
         const double rise = best - values[state];
