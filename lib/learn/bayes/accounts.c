@@ -1,4 +1,5 @@
-/* The accounts that a learner entertains of its task, before any evidence. */
+/* The accounts that a learner entertains of its task, before any evidence. Most have the mean and
+ * covariance of a group of donors. */
 #include "learn/bayes/belief.h"
 #include "learn/bayes/matrix.h"
 #include "learn/methods.h"
@@ -6,125 +7,164 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum features_are : uint8_t { TRUSTED, ANOTHERS, IGNORED } features_are;
-
-static const struct story {
+/* The accounts of a task that is unlike the sources, and of one that is very unlike them. */
+static const struct stranger {
     double chance;
-    double variance; /* Of the factors, and of the terms if they are ignored. */
-    features_are features;
-    bool like_a_donor;
-    uint8_t width;
-} stories[PPR_ACCOUNTS] = {
-    {0.86, 1, TRUSTED, false, 0},  /* Drawn like the sources. */
-    {0.86, 1, TRUSTED, true, 0},   /* Much like one source with similar features. */
-    {0.10, 1, ANOTHERS, false, 0}, /* The same two, but its features mislead: drawn, */
-    {0.10, 1, ANOTHERS, true, 0},  /* or like one source. */
-    {0.02, 1, TRUSTED, false, 1},  /* More of an individual than the sources are. */
-    {0.015, 1, IGNORED, false, 1}, /* Unlike them. */
-    {0.005, 2, IGNORED, false, 2}, /* Very unlike them. */
-};
+    double variance; /* Of each term and factor. */
+} strangers[PPR_WIDTHS - 1] = {{0.03, 1}, {0.01, 2}};
 
-/* Adds a centre, or adds to the chance of an equal one. */
-static void add_centre(ppr_account *account, size_t rank, const double *centre, double chance) {
-    size_t at = 0;
-    while (at < account->count &&
-           memcmp((const void *)&account->centres[at * rank], centre, rank * sizeof *centre) != 0) {
-        at++;
-    }
-    memcpy(&account->centres[at * rank], centre, rank * sizeof *centre);
-    account->log_chance[at] += chance;
-    account->count += at == account->count;
-}
+/* Such a task may keep any share of the sources' contrasts; this is its variance about 0. */
+constexpr double CONTRAST_VARIANCE = 0.3;
 
-/* Finds the task's terms, the donor lending whichever features it lacks, and returns their distance
- * from the donor's. With no `atoms` it lends them all. */
-static double borrow(const ppr_prior *prior, size_t donor, const double *atoms, double *terms) {
-    const double *theirs = &prior->donor_atoms[donor * prior->atoms];
-    double filled[PPR_MOST_ATOMS];
-    for (size_t i = 0; i < prior->atoms; i++) {
-        filled[i] = atoms != nullptr && !isnan(atoms[i]) ? atoms[i] : theirs[i];
-    }
-    double their_terms[PPR_MOST_TERMS];
-    ppr_prior_terms(prior, filled, terms);
-    ppr_prior_terms(prior, theirs, their_terms);
-    return ppr_prior_distance(prior, terms, their_terms);
-}
+typedef struct roll {
+    ppr_inference *inference;
+    const ppr_prior *prior;
+    double *space;
+    double *lent;   /* For each donor: the task's terms, with that donor's features for any gaps. */
+    double *theirs; /* For each donor: its own terms. */
+    double distance[PPR_MOST_DONORS];
+    bool gaps;
+} roll;
 
-/* Gives the factors the covariance that they have among sources with similar features. */
-static void localise(const ppr_prior *prior, const double *atoms, ppr_account *account) {
+/* One way to weigh the donors. */
+typedef struct story {
+    double chance;
+    bool trusts_features;
+    bool apart;         /* Whether each group has an account of its own. */
+    const double *say;  /* In the chance and the terms. */
+    const double *near; /* In the factors. */
+} story;
+
+size_t ppr_inference_space(const ppr_prior *prior) {
     const size_t rank = ppr_prior_rank(prior);
-    double weights[PPR_MOST_DONORS];
-    double terms[PPR_MOST_TERMS];
+    return (PPR_MOST_ACCOUNTS + PPR_WIDTHS) * rank * (rank + 1) +
+           2 * (size_t)prior->donors * prior->terms;
+}
+
+static double *take(roll *r, size_t count) {
+    double *taken = memset(r->space, 0, count * sizeof *taken);
+    r->space += count;
+    return taken;
+}
+
+static void compare_features(roll *r, const double *atoms) {
+    const ppr_prior *prior = r->prior;
+    r->lent = take(r, (size_t)prior->donors * prior->terms);
+    r->theirs = take(r, (size_t)prior->donors * prior->terms);
     for (size_t donor = 0; donor < prior->donors; donor++) {
-        weights[donor] = exp(-prior->likeness->locality * borrow(prior, donor, atoms, terms));
+        const double *theirs = &prior->donor_atoms[donor * prior->atoms];
+        double filled[PPR_MOST_ATOMS];
+        for (size_t i = 0; i < prior->atoms; i++) {
+            filled[i] = isnan(atoms[i]) ? theirs[i] : atoms[i];
+            r->gaps |= isnan(atoms[i]);
+        }
+        const size_t at = donor * prior->terms;
+        ppr_prior_terms(prior, filled, &r->lent[at]);
+        ppr_prior_terms(prior, theirs, &r->theirs[at]);
+        r->distance[donor] = ppr_prior_distance(prior, &r->lent[at], &r->theirs[at]);
     }
-    double *root = account->covariance;
-    ppr_prior_local_root(prior, weights, prior->likeness->steadying, root);
-    for (size_t k = 0; k < prior->factors; k++) {
-        for (size_t other = 0; other <= k; other++) {
-            account->root[(prior->terms + other) * rank + prior->terms + k] =
-                root[k * prior->factors + other];
+}
+
+static ppr_account *add_account(roll *r, ppr_account account) {
+    const size_t rank = ppr_prior_rank(r->prior);
+    account.mean = take(r, rank);
+    account.covariance = take(r, rank * rank);
+    r->inference->accounts[r->inference->count] = account;
+    return &r->inference->accounts[r->inference->count++];
+}
+
+static void set_terms(const roll *r, const double *say, double total, const ppr_account *account) {
+    const size_t count = r->prior->terms;
+    const size_t rank = ppr_prior_rank(r->prior);
+    if (account->trusts_features && !r->gaps) {
+        memcpy(account->mean, r->lent, count * sizeof *r->lent);
+        return;
+    }
+    const double *terms = account->trusts_features ? r->lent : r->theirs;
+    for (size_t donor = 0; donor < r->prior->donors; donor++) {
+        if (say[donor] > 0) {
+            ppr_add_scaled(account->mean, say[donor] / total, &terms[donor * count], count);
+        }
+    }
+    for (size_t donor = 0; donor < r->prior->donors; donor++) {
+        double gap[PPR_MOST_TERMS];
+        for (size_t m = 0; say[donor] > 0 && m < count; m++) {
+            gap[m] = terms[donor * count + m] - account->mean[m];
+            ppr_add_scaled(&account->covariance[m * rank], say[donor] / total * gap[m], gap, m + 1);
         }
     }
 }
 
-/* Each donor gives a centre. */
-static void place_centres(const ppr_prior *prior, const struct story *story, const double *atoms,
-                          ppr_account *account) {
-    const ppr_likeness *like = prior->likeness;
-    double total = 0;
-    for (size_t donor = 0; donor < prior->donors; donor++) {
-        double centre[PPR_MOST_RANK] = {};
-        double chance = 1;
-        const double *own = story->features == TRUSTED ? atoms : nullptr;
-        const double distance = story->features != IGNORED ? borrow(prior, donor, own, centre) : 0;
-        if (story->like_a_donor) {
-            chance = exp(-ppr_at_most(like->sharpness * distance, 200));
-            for (size_t k = 0; k < prior->factors; k++) {
-                centre[prior->terms + k] =
-                    sqrt(1 - like->variance[k]) * prior->donor_factors[donor * prior->factors + k];
-            }
-        }
-        add_centre(account, ppr_prior_rank(prior), centre, chance);
-        total += chance;
-    }
-    const double share = story->like_a_donor ? like->share : story->width ? 1 : 1 - like->share;
-    for (size_t at = 0; at < account->count; at++) {
-        account->log_chance[at] = log(account->log_chance[at] / total * story->chance * share);
-    }
-}
-
-static ppr_status open_account(const ppr_agent *agent, const ppr_prior *prior,
-                               const struct story *story, const double *atoms,
-                               ppr_account *account) {
+static void add_story(roll *r, story told) {
+    const ppr_prior *prior = r->prior;
     const size_t rank = ppr_prior_rank(prior);
-    account->width = story->width;
-    account->trusts_features = story->features == TRUSTED;
-    account->trusts_sources = story->features != IGNORED;
-    if (story->like_a_donor && !(prior->likeness->share > 0)) {
-        return PPR_OK;
+    double all = 0;
+    double totals[PPR_MOST_GROUPS] = {};
+    for (size_t donor = 0; donor < prior->donors; donor++) {
+        totals[told.apart ? prior->donor_group[donor] % PPR_MOST_GROUPS : 0] += told.say[donor];
+        all += told.say[donor];
     }
-    const size_t most = story->features == IGNORED ? 1 : prior->donors;
-    TRY(SCRATCH(agent, account->centres, most * rank));
-    TRY(SCRATCH(agent, account->log_chance, most));
-    TRY(SCRATCH(agent, account->root, rank * rank));
-    TRY(SCRATCH(agent, account->mean, rank));
-    TRY(SCRATCH(agent, account->covariance, rank * rank));
-    for (size_t r = 0; r < rank; r++) {
-        double variance = story->variance;
-        if (r < prior->terms && story->features != IGNORED) {
-            variance = story->features == TRUSTED ? 1e-4 : 0.01;
-        } else if (story->like_a_donor) {
-            variance = prior->likeness->variance[r - prior->terms];
+    for (uint32_t group = 0; group < PPR_MOST_GROUPS; group++) {
+        if (!(totals[group] > 1e-3 * all)) {
+            continue;
         }
-        account->root[r * rank + r] = sqrt(variance);
+        double say[PPR_MOST_DONORS];
+        double near[PPR_MOST_DONORS];
+        for (size_t donor = 0; donor < prior->donors; donor++) {
+            const bool member = !told.apart || prior->donor_group[donor] == group;
+            say[donor] = member ? told.say[donor] : 0;
+            near[donor] = member ? told.near[donor] : 0;
+        }
+        const ppr_account *account =
+            add_account(r, (ppr_account){.score = log(told.chance * totals[group] / all),
+                                         .trusts_features = told.trusts_features});
+        set_terms(r, say, totals[group], account);
+        double *corner = &account->covariance[prior->terms * (rank + 1)];
+        const double weight = ppr_prior_scatter(prior, prior->likeness, near,
+                                                &account->mean[prior->terms], corner, rank);
+        ppr_prior_steady(prior, prior->likeness, weight, corner, rank);
+        ppr_mirror(account->covariance, rank);
     }
-    place_centres(prior, story, atoms, account);
-    account->diagonal = story != stories || !(prior->likeness->locality > 0);
-    if (!account->diagonal) {
-        localise(prior, atoms, account);
+}
+
+static void add_strangers(roll *r) {
+    const size_t rank = ppr_prior_rank(r->prior);
+    for (uint8_t width = 1; width < PPR_WIDTHS; width++) {
+        const struct stranger *told = &strangers[width - 1];
+        const ppr_account *account =
+            add_account(r, (ppr_account){.score = log(told->chance), .width = width});
+        for (size_t k = 0; k < rank; k++) {
+            account->covariance[k * (rank + 1)] = k + 1 < rank ? told->variance : CONTRAST_VARIANCE;
+        }
+        account->mean[rank - 1] = -1;
     }
-    return PPR_OK;
+}
+
+void ppr_inference_start(ppr_inference *inference, const ppr_posterior *belief, double misled,
+                         double *space) {
+    const ppr_prior *prior = belief->prior;
+    const size_t rank = ppr_prior_rank(prior);
+    *inference = (ppr_inference){.belief = belief};
+    roll r = {.inference = inference, .prior = prior};
+    r.space = space;
+    compare_features(&r, belief->atoms);
+    double near[PPR_MOST_DONORS];
+    double far[PPR_MOST_DONORS];
+    double even[PPR_MOST_DONORS];
+    for (size_t donor = 0; donor < prior->donors; donor++) {
+        near[donor] = ppr_nearness(prior->likeness, r.distance[donor]);
+        /* The farther a donor, the more it costs to overlook and the less to rule out. */
+        far[donor] = ppr_square(r.distance[donor]);
+        even[donor] = 1;
+    }
+    const bool typed = prior->likeness->typed > 0;
+    add_story(&r, (story){1 - misled, true, typed || r.gaps, typed ? near : even, near});
+    add_story(&r, (story){misled, false, true, far, even});
+    add_strangers(&r);
+    for (size_t width = 0; width < PPR_WIDTHS; width++) {
+        inference->merged[width].mean = take(&r, rank);
+        inference->merged[width].covariance = take(&r, rank * rank);
+    }
 }
 
 ppr_status ppr_posterior_attach(const ppr_agent *agent, const char *name, const ppr_prior *prior,
@@ -133,24 +173,12 @@ ppr_status ppr_posterior_attach(const ppr_agent *agent, const char *name, const 
     if (prior->coordinates == 0) {
         return PPR_OK;
     }
-    const size_t rank = ppr_prior_rank(prior);
     TRY(BIND(agent, name, "estimates", prior->coordinates, belief->estimates));
     TRY(BIND(agent, name, "trust", 1, belief->trust));
-    TRY(SCRATCH(agent, belief->factor, rank * rank));
-    TRY(SCRATCH(agent, belief->means, prior->donors * rank));
-    for (size_t w = 0; w < PPR_WIDTHS; w++) {
-        TRY(SCRATCH(agent, belief->evidence[w].pull, rank));
-        TRY(SCRATCH(agent, belief->evidence[w].precision, rank * rank));
-        TRY(SCRATCH(agent, belief->merged[w].mean, rank));
-        TRY(SCRATCH(agent, belief->merged[w].covariance, rank * rank));
-    }
-    double atoms[PPR_MOST_ATOMS] = {};
+    TRY(SCRATCH(agent, belief->atoms, prior->atoms));
     for (size_t i = 0; i < prior->atoms; i++) {
         TRY(ppr_atom_value(agent, agent->partitions, prior->atom_kind[i], prior->atom_subject[i],
-                           prior->atom[i], agent->features, &atoms[i]));
-    }
-    for (size_t a = 0; a < PPR_ACCOUNTS; a++) {
-        TRY(open_account(agent, prior, &stories[a], atoms, &belief->accounts[a]));
+                           prior->atom[i], agent->features, &belief->atoms[i]));
     }
     return PPR_OK;
 }

@@ -15,6 +15,11 @@ static ppr_status reserve(const ppr_agent *agent, uint64_t steps) {
                           (steps < distinct ? steps : distinct);
     TRY(ppr_check_limit(agent->context, "successors", rows, PPR_MAX_ROWS));
     TRY(ppr_shared_rows_reserve(agent->context, rows, &agent->store->rows));
+    const ppr_prior *priors[] = {mind->models.prior, mind->values.prior, mind->votes.prior};
+    for (size_t i = 0; i < sizeof priors / sizeof *priors; i++) {
+        TRY(ppr_shared_rows_reserve(agent->context, ppr_inference_space(priors[i]),
+                                    &agent->store->rows));
+    }
     mind->space = agent->store->rows;
     return PPR_OK;
 }
@@ -95,7 +100,11 @@ static ppr_status update(const ppr_agent *agent, const ppr_transition *step) {
     ppr_look_ahead(agent, step->state, &mind->worth[step->state]);
     g->news += ppr_news(agent, step);
     g->credit = ppr_at_most(g->credit + WORK_PER_STEP / work(agent), MOST_CREDIT);
-    const bool surprised = g->news > patience(agent) && g->credit >= 1;
+    /* Where tasks come in types, one step may settle much. */
+    const ppr_prior *models = &mind->library->models;
+    const bool typed = models->sources > 0 && models->likeness->typed > 0;
+    const double enough = patience(agent) * (typed ? 0.05 : 1);
+    const bool surprised = g->news > enough && g->credit >= 1;
     g->new_steps++;
     if (surprised || has_grown(agent, 0.25)) {
         g->credit -= surprised;

@@ -114,6 +114,7 @@ static ppr_status build_kind(ppr_pool *scratch, const ppr_agent *agent, ppr_task
     }
     if (sheet.sources > 0) {
         TRY(fit_prior(&fit, kind == MODELS));
+        TRY(kind == MODELS ? ppr_fit_contrasts(&fit, &layout) : PPR_OK);
     }
     if (sheet.sources > 0 && kind != VOTES) {
         /* Advantages show the size of rewards, until models show it better. */

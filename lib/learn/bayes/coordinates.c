@@ -173,11 +173,23 @@ static ppr_status read_source(const ppr_fit *fit, uint32_t source, ppr_reading *
     return sheet->read(sheet->user, sheet->tasks, sheet->task[source], readings);
 }
 
+/* That the sources hardly differ in a cell says little of a task that is unlike them. */
+static void set_wide(const ppr_prior *prior, uint32_t first) {
+    double usual = 0;
+    for (uint32_t j = first; j < prior->coordinates; j++) {
+        usual += prior->coordinate[j].variance / (prior->coordinates - first);
+    }
+    for (uint32_t j = first; j < prior->coordinates; j++) {
+        prior->coordinate[j].wide = 0.3 * prior->coordinate[j].variance + 0.7 * usual;
+    }
+}
+
 /* Gives a coordinate to each cell of one kind that varies; `example` gets a cell for each. */
 static ppr_status assign(ppr_fit *fit, const analysis *cells, size_t first, size_t end,
                          ppr_cell_kind kind, size_t **example) {
     ppr_prior *prior = &fit->prior;
     const kinship all = find_kinship(cells + first, end - first, kind);
+    const uint32_t first_new = prior->coordinates;
     ppr_map known = {};
     for (size_t cell = first; cell < end; cell++) {
         const analysis *a = &cells[cell];
@@ -202,6 +214,7 @@ static ppr_status assign(ppr_fit *fit, const analysis *cells, size_t first, size
         }
         prior->cell_coordinate[cell] = slot->value;
     }
+    set_wide(prior, first_new);
     return PPR_OK;
 }
 

@@ -3,6 +3,11 @@
 
 #include <string.h>
 
+/* The chance that features mislead. More doubt pays only with exact models, against which a few
+ * steps settle it. */
+constexpr double MISLED = 0.05;
+constexpr double MISLED_IF_EXACT = 0.25;
+
 /* Until they are worked out, the estimates hold the observations: `bonus` their number, and `mean`
  * their sum. */
 static void count_cell(const ppr_posterior *belief, size_t cell, double count, double sum) {
@@ -42,8 +47,9 @@ static void count_pair(const ppr_agent *agent, const ppr_pair_counts *counts) {
 }
 
 /* Rewards that came with no successor tell of the mean over the pair's usual ones. */
-static void observe_unplaced(const ppr_agent *agent, const ppr_pair_counts *counts) {
-    ppr_mind *mind = agent->own;
+static void observe_unplaced(const ppr_agent *agent, const ppr_pair_counts *counts,
+                             ppr_inference *inference) {
+    const ppr_mind *mind = agent->own;
     const ppr_layout *layout = &mind->library->layout;
     const ppr_prior *prior = mind->models.prior;
     const size_t pair = ppr_pair_of(agent, counts);
@@ -64,9 +70,25 @@ static void observe_unplaced(const ppr_agent *agent, const ppr_pair_counts *coun
                        prior->cell_mean[layout->first_move + row]);
     }
     if (!isnan(blend.mean)) {
-        ppr_posterior_observe(&mind->models, &blend, sum / count,
-                              (mind->gauges->noise + mind->gauges->spread) / count);
+        ppr_inference_observe(
+            inference, &blend,
+            (ppr_sample){sum / count, count, mind->gauges->noise + mind->gauges->spread, 0});
     }
+}
+
+static ppr_sample sample_of(const ppr_mind *mind, size_t j) {
+    const ppr_prior *prior = mind->models.prior;
+    const ppr_estimate seen = mind->models.estimates[j];
+    ppr_sample sample = {seen.mean / ppr_at_least(seen.bonus, 1), seen.bonus,
+                         ppr_coordinate_noise(mind, j, seen.bonus, seen.mean),
+                         prior->kind[j] == PPR_CELL_AMOUNT ? mind->gauges->prize : 1};
+    if (prior->kind[j] == PPR_CELL_MOVE) {
+        /* A pair's rows tell the same story, so each counts for less. */
+        const double share = ppr_at_least(1 - prior->coordinate[j].mean, 0.01);
+        sample.count *= share;
+        sample.noise *= share;
+    }
+    return sample;
 }
 
 void ppr_update_models(const ppr_agent *agent) {
@@ -77,36 +99,35 @@ void ppr_update_models(const ppr_agent *agent) {
     for (uint32_t i = 0; i < agent->experience->pair_count; i++) {
         count_pair(agent, &agent->experience->pairs[i]);
     }
-    ppr_posterior_clear(belief);
+    const bool exact = prior->coordinate[0].noise == 0;
+    ppr_inference inference;
+    ppr_inference_start(&inference, belief, exact ? MISLED_IF_EXACT : MISLED, mind->space->chance);
     for (uint32_t i = 0; i < agent->experience->pair_count; i++) {
         const ppr_pair_counts *counts = &agent->experience->pairs[i];
         if (!ppr_by_pair(&mind->library->layout, ppr_pair_of(agent, counts))) {
-            observe_unplaced(agent, counts);
+            observe_unplaced(agent, counts, &inference);
         }
     }
     for (size_t j = 0; j < prior->coordinates; j++) {
-        const ppr_estimate seen = belief->estimates[j];
-        if (seen.bonus > 0) {
+        if (belief->estimates[j].bonus > 0) {
             ppr_blend blend = {};
             ppr_blend_coordinate(&blend, prior, j, 1);
-            ppr_posterior_observe(belief, &blend, seen.mean / seen.bonus,
-                                  ppr_coordinate_noise(mind, j, seen.bonus, seen.mean) /
-                                      seen.bonus);
+            ppr_inference_observe(&inference, &blend, sample_of(mind, j));
         }
     }
-    ppr_posterior_weigh(belief);
+    ppr_inference_weigh(&inference);
     for (size_t j = 0; j < prior->coordinates; j++) {
-        const ppr_estimate seen = belief->estimates[j];
-        belief->estimates[j] = ppr_posterior_estimate(
-            belief, j, seen.bonus, seen.mean / ppr_at_least(seen.bonus, 1),
-            ppr_coordinate_noise(mind, j, seen.bonus, seen.mean), mind->gauges->future);
+        belief->estimates[j] =
+            ppr_inference_estimate(&inference, j, sample_of(mind, j), mind->gauges->future);
     }
 }
 
-static void estimate_all(const ppr_mind *mind, ppr_posterior *belief, double noise) {
-    ppr_posterior_weigh(belief);
+static void estimate_all(const ppr_mind *mind, ppr_inference *inference, double noise) {
+    const ppr_posterior *belief = inference->belief;
+    ppr_inference_weigh(inference);
     for (size_t j = 0; j < belief->prior->coordinates; j++) {
-        belief->estimates[j] = ppr_posterior_estimate(belief, j, 0, 0, noise, mind->gauges->future);
+        belief->estimates[j] = ppr_inference_estimate(inference, j, (ppr_sample){.noise = noise},
+                                                      mind->gauges->future);
     }
 }
 
@@ -188,24 +209,26 @@ static double find_unreliability(const ppr_agent *agent) {
 void ppr_update_values(const ppr_agent *agent) {
     ppr_mind *mind = agent->own;
     const double unreliability = find_unreliability(agent);
-    ppr_posterior_clear(&mind->values);
+    ppr_inference inference;
+    ppr_inference_start(&inference, &mind->values, MISLED, mind->space->chance);
     for (uint32_t i = 0; i < agent->experience->pair_count; i++) {
         const ppr_pair_counts *counts = &agent->experience->pairs[i];
         ppr_blend blend = {};
         const double seen = bellman(agent, counts, &blend);
         if (seen > 0) {
             const double inflation = ever_ended(agent, counts) ? 1 : 1 + unreliability / seen;
-            ppr_posterior_observe(&mind->values, &blend, counts->mean,
-                                  (ppr_return_noise(agent, counts) / seen + blend.own) *
-                                          ppr_square(inflation) -
-                                      blend.own);
+            const double error = ppr_return_noise(agent, counts) / seen + blend.own;
+            ppr_inference_observe(
+                &inference, &blend,
+                (ppr_sample){counts->mean, 1, error * ppr_square(inflation) - blend.own, 0});
         }
     }
-    estimate_all(mind, &mind->values, mind->gauges->return_noise);
+    estimate_all(mind, &inference, mind->gauges->return_noise);
 }
 
 void ppr_update_votes(const ppr_agent *agent) {
     ppr_mind *mind = agent->own;
-    ppr_posterior_clear(&mind->votes);
-    estimate_all(mind, &mind->votes, 1);
+    ppr_inference inference;
+    ppr_inference_start(&inference, &mind->votes, MISLED, mind->space->chance);
+    estimate_all(mind, &inference, 1);
 }

@@ -141,7 +141,6 @@ ppr_status ppr_fit_factors(ppr_fit *fit) {
     TRY(ppr_fit_axes(fit, count, &axes));
     double *row = NEW(fit->pool, double, sources);
     double *projections = NEW(fit->pool, double, ppr_times(prior->coordinates, count));
-    prior->likeness = NEW(fit->pool, ppr_likeness, 1);
     TRY(ppr_pool_check(fit->pool));
     spectrum found = {};
     for (size_t j = 0; j < prior->coordinates; j++) {
@@ -162,10 +161,6 @@ ppr_status ppr_fit_factors(ppr_fit *fit) {
     TRY(ppr_pool_check(fit->pool));
     for (size_t j = 0; j < prior->coordinates; j++) {
         load(fit, j, &projections[j * count], kept);
-    }
-    for (size_t k = 0; k < prior->factors; k++) {
-        /* A blur of one size in the coordinates, to be scaled by ppr_fit_likeness(). */
-        prior->likeness->variance[k] = found.energy[0] / ppr_at_least(found.energy[k], 1e-300);
     }
     return pick_donors(fit, axes);
 }

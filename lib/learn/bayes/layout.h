@@ -72,6 +72,9 @@ ppr_noise_seen ppr_row_noise(const ppr_experience *experience, const ppr_pair_co
 /* Draws logged mean rewards towards the sum of a state's level and an action's effect. */
 [[nodiscard]] ppr_status ppr_fit_smooth(ppr_fit *fit);
 
+/* Gives each coordinate its last loading. */
+[[nodiscard]] ppr_status ppr_fit_contrasts(const ppr_fit *fit, const ppr_layout *layout);
+
 /* The row of a pair's successor, or PPR_NONE. */
 static inline uint32_t ppr_layout_row(const ppr_layout *layout, size_t pair, uint32_t next) {
     uint32_t low = layout->first[pair];

@@ -1,156 +1,222 @@
 /* Whether the factors' spread depends on the features, and whether tasks come in types. Both are
  * settled by how well each donor's factors are predicted from the other donors'. */
+#include "learn/bayes/clusters.h"
 #include "learn/bayes/fit.h"
 #include "learn/bayes/matrix.h"
 
 #include <math.h>
 #include <string.h>
 
-typedef struct study {
-    const ppr_prior *prior;
-    double *distance; /* Between each two donors' features. */
-    double *ratio;    /* For each two: the kernel's density over the Gaussian's. */
-    double *near;     /* For each donor: its weight in predicting the one at hand. */
-    double *local;    /* For each donor: the log of the local Gaussian's density over that. */
-    double *root;
-} study;
+static const double localities[] = {0, 1, 4, 16};
+static const double steadyings[] = {0.1, 1, 6, 30, 1e3};
+static const uint32_t type_counts[] = {PPR_MOST_GROUPS, 12, 8, 6, 5, 4, 3, 2};
+constexpr size_t LOCALITIES = sizeof localities / sizeof *localities;
+constexpr size_t STEADYINGS = sizeof steadyings / sizeof *steadyings;
+constexpr size_t TYPE_COUNTS = sizeof type_counts / sizeof *type_counts;
 
-static const double sharpnesses[] = {0, 1, 4, 16};
-constexpr size_t SHARPNESSES = sizeof sharpnesses / sizeof *sharpnesses;
+/* Where there are no types, donors are put in this many groups by their features. */
+constexpr uint32_t FEATURE_GROUPS = 8;
 
 /* The best of several tries gains about this much log likelihood by chance. */
 constexpr double LUCK = 4;
 
-static double find_near(const study *s, size_t donor, double sharpness) {
-    const size_t donors = s->prior->donors;
-    double total = 1e-300;
-    for (size_t other = 0; other < donors; other++) {
-        const double distance = ppr_at_most(sharpness * s->distance[donor * donors + other], 200);
-        s->near[other] = other != donor ? exp(-distance) : 0;
-        total += s->near[other];
+/* Types gain this much for each donor by chance, since it had a hand in finding them. */
+constexpr double HINDSIGHT = 0.3;
+
+typedef struct study {
+    const ppr_fit *fit;
+    double *places;   /* For each donor: its terms and factors. */
+    double *distance; /* Between each two donors' features. */
+    double *cost;     /* For clustering. */
+    double *scatter;
+    double *root;
+} study;
+
+typedef struct verdict {
+    double gain; /* In log likelihood, over one standard Gaussian. */
+    ppr_likeness like;
+    uint32_t group[PPR_MOST_DONORS];
+} verdict;
+
+/* The variance of one number for each donor about the mean of its group, steadied by `usual`. */
+static double within_groups(const ppr_prior *prior, const uint32_t *group, const double *values,
+                            size_t stride, double usual) {
+    double means[PPR_MOST_GROUPS] = {};
+    double counts[PPR_MOST_GROUPS] = {};
+    double freedom = 0.1;
+    double squares = freedom * usual;
+    for (size_t i = 0; i < prior->donors; i++) {
+        const double gap = values[i * stride] - means[group[i]];
+        freedom += counts[group[i]] > 0;
+        squares += gap * gap * counts[group[i]] / (counts[group[i]] + 1);
+        means[group[i]] += gap / ++counts[group[i]];
     }
-    return total;
+    return squares / freedom;
 }
 
-static double try_local(const study *s, double locality, double steadying, double *gains) {
-    const ppr_prior *prior = s->prior;
+/* Adds to the gain of each steadying what it makes of one donor, from the others. */
+static void leave_out(const study *s, size_t donor, verdict *trial, double *gains) {
+    const ppr_prior *prior = &s->fit->prior;
     const size_t count = prior->factors;
-    double total = 0;
-    for (size_t i = 0; i < prior->donors; i++) {
-        double own[PPR_MOST_FACTORS];
-        memcpy(own, &prior->donor_factors[i * count], count * sizeof *own);
-        find_near(s, i, locality);
-        gains[i] =
-            ppr_dot(own, own, count) / 2 - ppr_prior_local_root(prior, s->near, steadying, s->root);
-        ppr_solve_lower(s->root, count, own);
-        gains[i] -= ppr_dot(own, own, count) / 2;
-        total += gains[i];
+    double near[PPR_MOST_DONORS];
+    double all = 0;
+    for (size_t other = 0; other < prior->donors; other++) {
+        const double distance = s->distance[donor * prior->donors + other];
+        const double weight = other != donor ? ppr_nearness(&trial->like, distance) : 0;
+        all += weight;
+        near[other] = trial->group[other] == trial->group[donor] ? weight : 0;
     }
-    return total;
+    double mean[PPR_MOST_FACTORS];
+    trial->like.steadying = 0;
+    const double alike = ppr_prior_scatter(prior, &trial->like, near, mean, s->scatter, count);
+    const double *own = &prior->donor_factors[donor * count];
+    for (size_t k = 0; k < STEADYINGS; k++) {
+        double gap[PPR_MOST_FACTORS];
+        memcpy(gap, own, count * sizeof *gap);
+        ppr_add_scaled(gap, -1, mean, count);
+        memcpy(s->root, s->scatter, count * count * sizeof *s->root);
+        trial->like.steadying = steadyings[k];
+        ppr_prior_steady(prior, &trial->like, alike, s->root, count);
+        gains[k] += log(0.02 + 0.98 * alike / all) - ppr_cholesky(s->root, count);
+        ppr_solve_lower(s->root, count, gap);
+        gains[k] += (ppr_dot(own, own, count) - ppr_dot(gap, gap, count)) / 2;
+    }
 }
 
-static void fit_locality(const study *s) {
-    static const double steadyings[] = {0.1, 1, 6, 30};
-    ppr_likeness *like = s->prior->likeness;
-    double best = LUCK;
-    for (size_t i = 1; s->prior->terms > 0 && i < SHARPNESSES; i++) {
-        for (size_t k = 0; k < sizeof steadyings / sizeof *steadyings; k++) {
-            double gains[PPR_MOST_DONORS];
-            const double gain = try_local(s, sharpnesses[i], steadyings[k], gains);
-            if (gain > best) {
-                best = gain;
-                like->locality = sharpnesses[i];
-                like->steadying = steadyings[k];
-                memcpy(s->local, gains, s->prior->donors * sizeof *gains);
-            }
+/* Replaces `best` if these groups beat it with some locality and steadying. */
+static void try_groups(const study *s, verdict trial, verdict *best) {
+    constexpr size_t MOST_LEFT_OUT = 80;
+    const ppr_prior *prior = &s->fit->prior;
+    const size_t some = prior->donors < MOST_LEFT_OUT ? prior->donors : MOST_LEFT_OUT;
+    for (size_t k = 0; trial.like.typed > 0 && k < prior->factors; k++) {
+        trial.like.variance[k] =
+            within_groups(prior, trial.group, &prior->donor_factors[k], prior->factors, 1);
+    }
+    for (size_t i = 0; i < (prior->terms > 0 ? LOCALITIES : 1); i++) {
+        double gains[STEADYINGS] = {};
+        trial.like.locality = localities[i];
+        for (size_t left = 0; left < some; left++) {
+            leave_out(s, ppr_spread(left, some, prior->donors), &trial, gains);
+        }
+        for (size_t k = 0; k < STEADYINGS; k++) {
+            trial.like.steadying = steadyings[k];
+            trial.gain = gains[k] * prior->donors / (double)some;
+            *best = trial.gain > best->gain ? trial : *best;
         }
     }
 }
 
-static void compare(const study *s, const double *variance) {
-    const ppr_prior *prior = s->prior;
-    double narrowing = 0;
-    double keep[PPR_MOST_FACTORS];
-    double precision[PPR_MOST_FACTORS];
-    for (size_t k = 0; k < prior->factors; k++) {
-        narrowing -= log(variance[k]);
-        keep[k] = sqrt(1 - variance[k]);
-        precision[k] = 1 / variance[k];
-    }
+static void compare_features(const study *s) {
+    const ppr_prior *prior = &s->fit->prior;
+    const size_t rank = ppr_prior_rank(prior);
     for (size_t i = 0; i < prior->donors; i++) {
-        const double *own = &prior->donor_factors[i * prior->factors];
+        double *place = &s->places[i * rank];
+        ppr_prior_terms(prior, &prior->donor_atoms[i * prior->atoms], place);
+        memcpy(place + prior->terms, &prior->donor_factors[i * prior->factors],
+               prior->factors * sizeof *place);
         for (size_t other = 0; other < i; other++) {
-            const double *theirs = &prior->donor_factors[other * prior->factors];
-            double gain = narrowing;
-            for (size_t k = 0; k < prior->factors; k++) {
-                gain += own[k] * own[k] - ppr_square(own[k] - keep[k] * theirs[k]) * precision[k];
-            }
-            s->ratio[i * prior->donors + other] = s->ratio[other * prior->donors + i] =
-                exp(ppr_within(gain / 2, -200, 200));
+            s->distance[i * prior->donors + other] = s->distance[other * prior->donors + i] =
+                ppr_prior_distance(prior, place, &s->places[other * rank]);
         }
     }
 }
 
-/* Fits the share of the kernel density by EM, and returns the gain in log likelihood. */
-static double mix(const study *s, double sharpness, double *share) {
-    const size_t donors = s->prior->donors;
-    double ratios[PPR_MOST_DONORS];
-    for (size_t i = 0; i < donors; i++) {
-        const double total = find_near(s, i, sharpness);
-        ratios[i] = ppr_dot(s->near, &s->ratio[i * donors], donors) / total *
-                    exp(ppr_within(-s->local[i], -200, 200));
-    }
-    *share = 0.5;
-    double gain = 0;
-    for (int round = 0; round < 20; round++) {
-        double sum = 0;
-        for (size_t i = 0; i < donors; i++) {
-            sum += *share * ratios[i] / (*share * ratios[i] + 1 - *share);
+/* The squared distances between donors' coordinates, each in units of its deviation. */
+static void compare_tasks(const study *s) {
+    const ppr_prior *prior = &s->fit->prior;
+    const size_t rank = ppr_prior_rank(prior);
+    double *gram = memset(s->root, 0, rank * rank * sizeof *gram);
+    for (size_t j = 0; j < prior->coordinates; j++) {
+        const double *loadings = &prior->loadings[j * rank];
+        for (size_t r = 0; r < rank; r++) {
+            ppr_add_scaled(&gram[r * rank], loadings[r] / prior->coordinate[j].variance, loadings,
+                           rank);
         }
-        *share = sum / ((double)donors + 1);
     }
-    for (size_t i = 0; i < donors; i++) {
-        gain += log(*share * ratios[i] + 1 - *share);
+    for (size_t i = 0; i < prior->donors; i++) {
+        for (size_t other = 0; other <= i; other++) {
+            double gap[PPR_MOST_RANK];
+            memcpy(gap, &s->places[i * rank], rank * sizeof *gap);
+            ppr_add_scaled(gap, -1, &s->places[other * rank], rank);
+            double sum = 0;
+            for (size_t r = 0; r < rank; r++) {
+                sum += gap[r] * ppr_dot(&gram[r * rank], gap, rank);
+            }
+            s->cost[i * prior->donors + other] = s->cost[other * prior->donors + i] = sum;
+        }
     }
-    return gain;
+}
+
+/* Replaces `best` if there are types. They must do more than tell the features' groups apart. */
+static ppr_status find_types(const study *s, verdict *best) {
+    const uint32_t donors = s->fit->prior.donors;
+    verdict trial = {.like.typed = 1};
+    verdict found = *best;
+    try_groups(s, trial, &found);
+    found.gain += HINDSIGHT * donors;
+    const double bar = found.gain;
+    compare_tasks(s);
+    ppr_clusters clusters;
+    ppr_clusters_start(&clusters, s->cost, donors);
+    for (size_t i = 0; i < TYPE_COUNTS; i++) {
+        TRY(ppr_progress(s->fit->agent->context, "looking for types", i, TYPE_COUNTS));
+        if (3 * type_counts[i] <= donors) {
+            ppr_clusters_cut(&clusters, type_counts[i], trial.group);
+            try_groups(s, trial, &found);
+        }
+    }
+    *best = found.gain > bar ? found : *best;
+    return PPR_OK;
+}
+
+/* A coordinate has little variance of its own if it hardly varies within a type. */
+static void narrow_to_types(const ppr_fit *fit) {
+    const ppr_prior *prior = &fit->prior;
+    for (size_t j = 0; j < prior->coordinates; j++) {
+        ppr_coordinate *c = &prior->coordinate[j];
+        double values[PPR_MOST_DONORS];
+        bool exact = true;
+        for (size_t donor = 0; donor < prior->donors; donor++) {
+            const size_t source = ppr_spread(donor, prior->donors, prior->sources);
+            exact = exact && fit->error[j * prior->sources + source] == 0;
+            values[donor] = fit->residual[j * prior->sources + source];
+            for (size_t m = 0; m < prior->terms; m++) {
+                values[donor] +=
+                    fit->slopes[j * prior->terms + m] * fit->terms[m * prior->sources + source];
+            }
+        }
+        const double within = within_groups(prior, prior->donor_group, values, 1, c->own);
+        c->own = exact ? ppr_within(within, c->own / 10, c->own) : c->own;
+    }
 }
 
 ppr_status ppr_fit_likeness(ppr_fit *fit) {
-    const ppr_prior *prior = &fit->prior;
+    ppr_prior *prior = &fit->prior;
     const size_t donors = prior->donors;
-    const study s = {prior,
+    const size_t rank = ppr_prior_rank(prior);
+    const study s = {fit,
+                     NEW(fit->pool, double, ppr_times(donors, rank)),
                      NEW(fit->pool, double, ppr_times(donors, donors)),
                      NEW(fit->pool, double, ppr_times(donors, donors)),
-                     NEW(fit->pool, double, donors),
-                     NEW(fit->pool, double, donors),
-                     NEW(fit->pool, double, (size_t)prior->factors * prior->factors)};
-    double *terms = NEW(fit->pool, double, donors * prior->terms);
+                     NEW(fit->pool, double, ppr_times(rank, rank)),
+                     NEW(fit->pool, double, ppr_times(rank, rank))};
+    prior->likeness = NEW(fit->pool, ppr_likeness, 1);
+    prior->donor_group = NEW(fit->pool, uint32_t, donors);
     TRY(ppr_pool_check(fit->pool));
-    for (size_t i = 0; i < donors; i++) {
-        ppr_prior_terms(prior, &prior->donor_atoms[i * prior->atoms], &terms[i * prior->terms]);
-        for (size_t other = 0; other < i; other++) {
-            s.distance[i * donors + other] = s.distance[other * donors + i] =
-                ppr_prior_distance(prior, &terms[i * prior->terms], &terms[other * prior->terms]);
-        }
+    compare_features(&s);
+    verdict best = {.gain = LUCK, .like.steadying = 1e6};
+    if (prior->factors > 0) {
+        try_groups(&s, best, &best);
+        TRY(find_types(&s, &best));
     }
-    static const double blurs[] = {0.001, 0.004, 0.015, 0.05, 0.15, 0.4};
-    fit_locality(&s);
-    const ppr_likeness shape = *prior->likeness;
-    double best = LUCK;
-    for (size_t b = 0; prior->factors > 0 && b < sizeof blurs / sizeof *blurs; b++) {
-        ppr_likeness tried = shape;
-        for (size_t k = 0; k < prior->factors; k++) {
-            tried.variance[k] = ppr_within(blurs[b] * shape.variance[k], blurs[0], 1);
-        }
-        compare(&s, tried.variance);
-        for (size_t i = 0; i < SHARPNESSES; i++) {
-            tried.sharpness = sharpnesses[i];
-            const double gain = mix(&s, tried.sharpness, &tried.share);
-            if (gain > best && tried.share > 0.25) {
-                best = gain;
-                *prior->likeness = tried;
-            }
-        }
+    *prior->likeness = best.like;
+    if (best.like.typed > 0) {
+        memcpy(prior->donor_group, best.group, donors * sizeof *best.group);
+        narrow_to_types(fit);
+    } else {
+        ppr_clusters clusters;
+        ppr_clusters_start(&clusters, s.distance, prior->donors);
+        ppr_clusters_cut(&clusters, FEATURE_GROUPS, prior->donor_group);
     }
     return PPR_OK;
 }

@@ -27,8 +27,7 @@ double ppr_cholesky(double *matrix, size_t size) {
         for (size_t j = 0; j < i; j++) {
             row[j] = (row[j] - ppr_dot(row, &matrix[j * size], j)) / matrix[j * size + j];
         }
-        /* Only rounding can take a pivot below 1. */
-        row[i] = sqrt(ppr_at_least(row[i] - ppr_dot(row, row, i), 1));
+        row[i] = sqrt(ppr_at_least(row[i] - ppr_dot(row, row, i), 1e-12));
         log_determinant += log(row[i]);
     }
     return log_determinant;
@@ -40,10 +39,11 @@ void ppr_solve_lower(const double *factor, size_t size, double *vector) {
     }
 }
 
-void ppr_solve_upper(const double *factor, size_t size, double *vector) {
-    for (size_t i = size; i-- > 0;) {
-        vector[i] /= factor[i * size + i];
-        ppr_add_scaled(vector, -vector[i], &factor[i * size], i);
+void ppr_mirror(double *matrix, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        for (size_t j = 0; j < i; j++) {
+            matrix[j * size + i] = matrix[i * size + j];
+        }
     }
 }
 

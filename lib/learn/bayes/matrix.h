@@ -53,13 +53,15 @@ static inline double ppr_within(double x, double least, double most) {
  * nothing is left of it, it becomes 0 and the result is false. */
 bool ppr_orthonormalise(double *rows, size_t index, size_t length);
 
-/* Replaces the lower triangle of I + (something positive semi-definite) by its Cholesky factor L,
- * and returns log det L. */
+/* Replaces the lower triangle of a covariance, of numbers whose size is about 1, by its Cholesky
+ * factor L, and returns log det L. */
 double ppr_cholesky(double *matrix, size_t size);
 
-/* Solve L x = vector, and Lᵀ x = vector, in place. */
+/* Solves L x = vector in place. */
 void ppr_solve_lower(const double *factor, size_t size, double *vector);
-void ppr_solve_upper(const double *factor, size_t size, double *vector);
+
+/* Copies the lower triangle to the upper. */
+void ppr_mirror(double *matrix, size_t size);
 
 /* Finds the `count` leading right singular vectors of a matrix, as rows, roughly in order. */
 [[nodiscard]] ppr_status ppr_principal_axes(ppr_pool *pool, const double *matrix, size_t rows,

@@ -177,13 +177,14 @@ static void weigh_reward(const ppr_agent *agent, ppr_estimate foreseen, double o
     }
     constexpr double STEADYING = 8;
     noise = (STEADYING * noise + seen.freedom * seen.variance) / (STEADYING + seen.freedom);
-    const double error = noise / count + ppr_square(foreseen.bonus);
     const double gap = counts->mean - expected;
-    const double gain = g->spread / (g->spread + error);
+    const ppr_sample sample = {counts->mean, count, noise, g->prize};
+    const double usual = ppr_square(foreseen.bonus);
+    const ppr_lesson odd = ppr_learn_from(sample, expected, usual + g->spread);
     view->odd_reward =
-        posterior(g->odd_rewards, (gain * gap * gap / error - log1p(g->spread / error)) / 2);
+        posterior(g->odd_rewards, odd.score - ppr_learn_from(sample, expected, usual).score);
     const double variance = noise / (count + noise / g->spread);
-    view->reward += view->odd_reward * gap * (variance / noise * count);
+    view->reward += view->odd_reward * gap * odd.gain;
     view->bonus +=
         ppr_square(view->odd_reward) * g->odd_rewards * ppr_optimism(variance, noise, g->future);
 }

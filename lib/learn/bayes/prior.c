@@ -71,6 +71,7 @@ static ppr_status bind(const ppr_agent *agent, const char *name, size_t cells, p
                          &p->donor_atoms));
     TRY(ppr_bind_doubles(agent, name, "donor_factors", (uint64_t)p->donors * p->factors,
                          &p->donor_factors));
+    TRY(ppr_bind_indices(agent, name, "donor_group", p->donors, PPR_MOST_GROUPS, &p->donor_group));
     return BIND(agent, name, "likeness", 1, p->likeness);
 }
 
@@ -154,26 +155,48 @@ double ppr_prior_distance(const ppr_prior *prior, const double *terms, const dou
     return distance;
 }
 
-double ppr_prior_local_root(const ppr_prior *prior, const double *weights, double steadying,
-                            double *root) {
+double ppr_nearness(const ppr_likeness *like, double distance) {
+    return like->locality * distance > 0 ? exp(-ppr_at_most(like->locality * distance, 200)) : 1;
+}
+
+double ppr_prior_scatter(const ppr_prior *prior, const ppr_likeness *like, const double *weights,
+                         double *mean, double *scatter, size_t stride) {
     const size_t count = prior->factors;
-    double total = steadying;
-    memset(root, 0, count * count * sizeof *root);
+    double total = 0;
     for (size_t donor = 0; donor < prior->donors; donor++) {
-        const double *factors = &prior->donor_factors[donor * count];
         total += weights[donor];
-        for (size_t k = 0; weights[donor] > 1e-4 && k < count; k++) {
-            ppr_add_scaled(&root[k * count], weights[donor] / steadying * factors[k], factors,
-                           k + 1);
-        }
     }
     for (size_t k = 0; k < count; k++) {
-        root[k * count + k] += 1;
+        memset(&scatter[k * stride], 0, (k + 1) * sizeof *scatter);
+        mean[k] = 0;
     }
-    const double scale = sqrt(steadying / total);
-    const double log_determinant = ppr_cholesky(root, count) + (double)count * log(scale);
-    for (size_t i = 0; i < count * count; i++) {
-        root[i] *= scale;
+    /* Without types, the slopes have already said all that features can of the mean. */
+    for (size_t donor = 0; like->typed > 0 && donor < prior->donors; donor++) {
+        if (weights[donor] > 0) {
+            ppr_add_scaled(mean, weights[donor] / (total + 0.01),
+                           &prior->donor_factors[donor * count], count);
+        }
     }
-    return log_determinant;
+    const double least = 1e-4 * (total + like->steadying);
+    for (size_t donor = 0; donor < prior->donors; donor++) {
+        double gap[PPR_MOST_FACTORS];
+        for (size_t k = 0; weights[donor] > least && k < count; k++) {
+            gap[k] = prior->donor_factors[donor * count + k] - mean[k];
+            ppr_add_scaled(&scatter[k * stride], weights[donor] * gap[k], gap, k + 1);
+        }
+    }
+    return total;
+}
+
+void ppr_prior_steady(const ppr_prior *prior, const ppr_likeness *like, double weight,
+                      double *scatter, size_t stride) {
+    const bool typed = like->typed > 0;
+    const double widening = typed ? 1 + 1 / (weight + 0.1) : 1; /* For the error in the mean. */
+    const double scale = widening / (weight + like->steadying);
+    for (size_t k = 0; k < prior->factors; k++) {
+        scatter[k * stride + k] += like->steadying * (typed ? like->variance[k] : 1);
+        for (size_t other = 0; other <= k; other++) {
+            scatter[k * stride + other] *= scale;
+        }
+    }
 }

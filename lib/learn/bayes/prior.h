@@ -3,15 +3,19 @@
  * A cell is one number of a task, such as a reward or a chance. Cells that differ between sources
  * have a coordinate, which they share if they are equal in every source, and
  *
- *     coordinate = mean + loadings · (terms of the features, hidden factors) + its own residual. */
+ *     coordinate = mean + loadings · (terms of the features, hidden factors, contrast)
+ *                  + its own residual.
+ *
+ * The contrast is 0 in the sources. At −1 a task has none of their preferences among actions. */
 #pragma once
 
 #include <ppr/method.h>
 
 constexpr uint32_t PPR_MOST_TERMS = 24;
 constexpr uint32_t PPR_MOST_FACTORS = 32;
-constexpr uint32_t PPR_MOST_RANK = PPR_MOST_TERMS + PPR_MOST_FACTORS;
+constexpr uint32_t PPR_MOST_RANK = PPR_MOST_TERMS + PPR_MOST_FACTORS + 1;
 constexpr uint32_t PPR_MOST_DONORS = 256;
+constexpr uint32_t PPR_MOST_GROUPS = 16;
 constexpr uint32_t PPR_TERM_ATOMS = 4;
 constexpr uint32_t PPR_MOST_ATOMS = PPR_MOST_TERMS * PPR_TERM_ATOMS;
 
@@ -26,6 +30,7 @@ typedef struct ppr_coordinate {
     double mean;
     double variance; /* Between sources. */
     double own;      /* The variance that neither features nor factors explain. */
+    double wide;     /* How far a task unlike the sources may stray, as a variance. */
     double noise;    /* The variance of one logged observation; 0 if there were none. */
 } ppr_coordinate;
 
@@ -54,14 +59,12 @@ typedef struct ppr_term {
 
 /* What the sources with features like a task's say of its factors. */
 typedef struct ppr_likeness {
-    /* Their covariance is that of donors weighted by exp(−locality × distance), with `steadying`
-     * more that are like everyone. At locality 0 it is the identity. */
+    /* They vary like those of donors weighted by exp(−locality × distance), together with
+     * `steadying` more whose factors are independent. */
     double locality;
     double steadying;
-    /* Or else they are close to one donor's: */
-    double share;                      /* Of sources that are predicted better so. */
-    double sharpness;                  /* How fast a donor's weight falls with its distance. */
-    double variance[PPR_MOST_FACTORS]; /* Of each factor about the donor's. */
+    double typed; /* 1 if the donors' groups are types of task; 0 if they only share features. */
+    double variance[PPR_MOST_FACTORS]; /* Of each factor within a type. */
 } ppr_likeness;
 
 typedef struct ppr_prior {
@@ -76,7 +79,7 @@ typedef struct ppr_prior {
     uint32_t *cell_coordinate; /* PPR_NONE where the sources agree. */
     ppr_coordinate *coordinate;
     uint32_t *kind;
-    double *loadings; /* For each coordinate, its terms and then its factors. */
+    double *loadings; /* For each coordinate, of its terms, its factors and the contrast. */
     ppr_atom *atom;
     uint32_t *atom_kind;
     uint32_t *atom_subject; /* A feature; for a leaf, a state that has the tree. */
@@ -84,11 +87,12 @@ typedef struct ppr_prior {
     uint32_t *term_atoms; /* PPR_TERM_ATOMS for each, padded with PPR_NONE. */
     double *donor_atoms;
     double *donor_factors;
+    uint32_t *donor_group;
     ppr_likeness *likeness;
 } ppr_prior;
 
 static inline uint32_t ppr_prior_rank(const ppr_prior *prior) {
-    return prior->terms + prior->factors;
+    return prior->terms + prior->factors + 1;
 }
 
 /* Copies a prior into the library's store, and finds it there again. One of no sources is empty. */
@@ -117,10 +121,17 @@ static inline uint32_t ppr_prior_rank(const ppr_prior *prior) {
 /* Works out every term from the atoms' values. */
 void ppr_prior_terms(const ppr_prior *prior, const double *atoms, double *terms);
 
-/* Sets the lower triangle of `root` to the Cholesky factor of the factors' covariance among donors
- * with these weights, and returns its log determinant. */
-double ppr_prior_local_root(const ppr_prior *prior, const double *weights, double steadying,
-                            double *root);
+/* A donor's weight, if its features are this far from a task's. */
+double ppr_nearness(const ppr_likeness *like, double distance);
+
+/* Finds the factors' mean among donors with these weights, and the lower triangle of their scatter
+ * about it, whose rows are `stride` apart. Returns the whole weight. */
+double ppr_prior_scatter(const ppr_prior *prior, const ppr_likeness *like, const double *weights,
+                         double *mean, double *scatter, size_t stride);
+
+/* Turns that scatter into the covariance of a new task's factors. */
+void ppr_prior_steady(const ppr_prior *prior, const ppr_likeness *like, double weight,
+                      double *scatter, size_t stride);
 
 /* The squared distance between two tasks' terms, each counted by its importance. */
 double ppr_prior_distance(const ppr_prior *prior, const double *terms, const double *others);

@@ -51,7 +51,7 @@ static void guess(const table *t, uint32_t action) {
             model->guess += advantage.mean;
             view->prior_variance = g->misfit + ppr_square(g->wariness) * g->gap +
                                    own_variance(&mind->values, pair) + ppr_square(advantage.bonus);
-            lure = 2 * advantage.bonus;
+            lure = 1.4 * advantage.bonus;
         } else {
             model->guess -= sqrt(g->gap);
         }
@@ -66,7 +66,7 @@ static void guess(const table *t, uint32_t action) {
         const double left = 1 - model->trust;
         const double variance = t->valued && knows(&mind->values, pair) ? g->misfit : g->gap;
         /* Where sources give the size of values, a pair that they lack is seldom a find. */
-        const double boldness = t->valued || mind->library->models.sources > 0 ? 0.5 : 2;
+        const double boldness = t->valued || mind->library->models.sources > 0 ? 0.35 : 1.4;
         model->bonus +=
             boldness * ppr_optimism(left * variance, view->noise, g->future) + sqrt(left) * lure;
     }
