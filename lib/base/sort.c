@@ -1,5 +1,8 @@
 #include "base/sort.h"
 
+#include <stdint.h>
+#include <string.h>
+
 typedef struct heap {
     char *items;
     size_t size;
@@ -14,7 +17,13 @@ static bool goes_before(const heap *h, size_t a, size_t b) {
 static void swap(const heap *h, size_t a, size_t b) {
     char *x = h->items + a * h->size;
     char *y = h->items + b * h->size;
-    for (size_t i = 0; i < h->size; i++) {
+size_t i = 0;
+    for (uint32_t word = 0; i + sizeof word <= h->size; i += sizeof word) {
+        memcpy(&word, &x[i], sizeof word);
+        memcpy(&x[i], &y[i], sizeof word);
+        memcpy(&y[i], &word, sizeof word);
+    }
+    for (; i < h->size; i++) {
         const char held = x[i];
         x[i] = y[i];
         y[i] = held;
