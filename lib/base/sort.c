@@ -17,7 +17,7 @@ static bool goes_before(const heap *h, size_t a, size_t b) {
 static void swap(const heap *h, size_t a, size_t b) {
     char *x = h->items + a * h->size;
     char *y = h->items + b * h->size;
-size_t i = 0;
+    size_t i = 0;
     for (uint32_t word = 0; i + sizeof word <= h->size; i += sizeof word) {
         memcpy(&word, &x[i], sizeof word);
         memcpy(&x[i], &y[i], sizeof word);
