@@ -11,7 +11,7 @@
 static const struct stranger {
     double chance;
     double variance; /* Of each term and factor. */
-} strangers[PPR_WIDTHS - 1] = {{0.03, 1}, {0.01, 2}};
+} strangers[PPR_WIDTHS - 1] = {{0.09, 1}, {0.03, 2}};
 
 /* Such a task may keep any share of the sources' contrasts; this is its variance about 0. */
 constexpr double CONTRAST_VARIANCE = 0.3;

@@ -21,7 +21,7 @@ constexpr uint32_t FEATURE_GROUPS = 8;
 constexpr double LUCK = 4;
 
 /* Types gain this much for each donor by chance, since it had a hand in finding them. */
-constexpr double HINDSIGHT = 0.3;
+constexpr double HINDSIGHT = 1;
 
 typedef struct study {
     const ppr_fit *fit;

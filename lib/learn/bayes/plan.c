@@ -166,9 +166,10 @@ static double steadied(double sum, double weight, double usual, double least, do
 static void set_variances(const ppr_mind *mind) {
     ppr_gauges *g = mind->gauges;
     const ppr_tallies *t = &g->tallies;
-    /* By the rule of succession, few sources are more often contradicted. */
+/* By the rule of succession, few sources are more often contradicted. Most odd rewards are left
+     * to the wide accounts. */
     const double odd = 0.5 / (1 + mind->library->models.sources);
-    g->odd_rewards = steadied(t->odd_rewards, t->rewarded, odd, 1e-4, 0.99);
+    g->odd_rewards = steadied(t->odd_rewards, t->rewarded, odd / 5, 1e-4, 0.99);
     g->odd_moves = steadied(t->odd_moves, t->moved, odd, 1e-4, 0.99);
     const double usual = g->spread + 0.1 * g->noise;
     const double most = 1e4 * ppr_square(g->range);
