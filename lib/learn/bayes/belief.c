@@ -63,8 +63,11 @@ void ppr_inference_observe(ppr_inference *inference, const ppr_blend *blend, ppr
         return;
     }
     /* Something that no account foresaw must not drag all the other coordinates with it. */
-    seen.noise = ppr_at_least(
-        seen.noise, seen.count * (ppr_square(seen.mean - blend->mean) / 25 - 4 * blend->variance));
+    const double excuse =
+        seen.count * (ppr_square(seen.mean - blend->mean) / 25 - 4 * blend->variance);
+    inference->observed++;
+    inference->unforeseen += excuse > seen.noise;
+    seen.noise = ppr_at_least(seen.noise, excuse);
     const double least = best_score(inference) - HOPELESS;
     uint32_t kept = 0;
     for (uint32_t a = 0; a < inference->count; a++) {
@@ -118,6 +121,7 @@ void ppr_inference_weigh(ppr_inference *inference) {
         trust->features += inference->accounts[a].trusts_features ? weights[a] : 0;
         trust->sources += inference->accounts[a].width == 0 ? weights[a] : 0;
     }
+    trust->sources *= 1 - inference->unforeseen / (inference->observed + 1);
     for (size_t width = 0; width < PPR_WIDTHS; width++) {
         merge(inference, weights, width);
     }

@@ -48,6 +48,8 @@ typedef struct ppr_gaussian {
 typedef struct ppr_inference {
     const ppr_posterior *belief;
     uint32_t count;
+    double observed;
+    double unforeseen; /* Observations so far out that they were discounted. */
     ppr_account accounts[PPR_MOST_ACCOUNTS];
     ppr_gaussian merged[PPR_WIDTHS];
 } ppr_inference;

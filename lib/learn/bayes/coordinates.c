@@ -18,6 +18,7 @@ typedef struct analysis {
     double mean, between;
     double within, freedom;
     uint64_t hash;
+    size_t cell;
 } analysis;
 
 /* The share of a cell's variance that lies between sources, and the variance of that estimate. */
@@ -35,7 +36,7 @@ typedef struct kinship {
     double scatter; /* The variance of the true shares. */
 } kinship;
 
-static void add_reading(analysis *a, ppr_reading reading, size_t cell, uint32_t source) {
+static void add_reading(analysis *a, ppr_reading reading, uint32_t source) {
     const double weight = ppr_at_most(reading.count, FULL_WEIGHT);
     const double gap = reading.value - a->mean;
     a->sources++;
@@ -48,7 +49,7 @@ static void add_reading(analysis *a, ppr_reading reading, size_t cell, uint32_t 
         memcpy(&key[1], &reading.value, sizeof *key);
         key[1] = (key[1] + 0x80) >> 8U; /* Rounding must not keep equal cells apart. */
     } else {
-        key[1] = ~(uint64_t)cell; /* Logs that agree do so by chance. */
+        key[1] = ~(uint64_t)a->cell; /* Logs that agree do so by chance. */
         a->noise_weight += weight / reading.count;
         a->noise_weight_squared += weight * weight / reading.count;
         a->within += reading.squares;
@@ -185,16 +186,16 @@ static void set_wide(const ppr_prior *prior, uint32_t first) {
 }
 
 /* Gives a coordinate to each cell of one kind that varies; `example` gets a cell for each. */
-static ppr_status assign(ppr_fit *fit, const analysis *cells, size_t first, size_t end,
-                         ppr_cell_kind kind, size_t **example) {
+static ppr_status assign(ppr_fit *fit, const analysis *cells, size_t count, ppr_cell_kind kind,
+                         size_t **example) {
     ppr_prior *prior = &fit->prior;
-    const kinship all = find_kinship(cells + first, end - first, kind);
+    const kinship all = find_kinship(cells, count, kind);
     const uint32_t first_new = prior->coordinates;
     ppr_map known = {};
-    for (size_t cell = first; cell < end; cell++) {
-        const analysis *a = &cells[cell];
-        const ppr_coordinate found = a->sources > 0 ? describe(a, &all, kind) : (ppr_coordinate){};
-        prior->cell_mean[cell] = a->sources > 0 ? a->mean : NAN;
+    for (const analysis *a = cells; a < cells + count; a++) {
+        const size_t cell = a->cell;
+        const ppr_coordinate found = describe(a, &all, kind);
+        prior->cell_mean[cell] = a->mean;
         prior->cell_coordinate[cell] = PPR_NONE;
         if (!(found.variance > 1e-280)) {
             continue;
@@ -236,27 +237,70 @@ static ppr_status tabulate(ppr_fit *fit, const size_t *example, ppr_reading *rea
     return PPR_OK;
 }
 
+/* Most cells of models are exactly equal in all of them. This sets those, and starts an analysis
+ * for each of the others. */
+static ppr_status find_unsettled(ppr_fit *fit, ppr_reading *readings, analysis **cells,
+                                 size_t *count) {
+    const ppr_sheet *sheet = fit->sheet;
+    double *mean = fit->prior.cell_mean;
+    uint32_t *coordinate = fit->prior.cell_coordinate;
+    for (size_t cell = 0; cell < sheet->cells; cell++) {
+        mean[cell] = NAN;
+        coordinate[cell] = PPR_NONE;
+    }
+    for (uint32_t source = 0; source < sheet->sources; source++) {
+        TRY(read_source(fit, source, readings));
+        for (size_t cell = 0; cell < sheet->cells; cell++) {
+            const ppr_reading reading = readings[cell];
+            if (reading.count > 0 && coordinate[cell] == PPR_NONE) {
+                if (!isinf(reading.count) || fabs(reading.value - mean[cell]) > 0) {
+                    coordinate[cell] = 0;
+                    ++*count;
+                }
+                mean[cell] = reading.value;
+            }
+        }
+    }
+    *cells = NEW(fit->pool, analysis, *count);
+    TRY(ppr_pool_check(fit->pool));
+    for (size_t cell = 0, i = 0; i < *count; cell++) {
+        (*cells)[i].cell = cell;
+        i += coordinate[cell] == 0;
+    }
+    return PPR_OK;
+}
+
 ppr_status ppr_fit_coordinates(ppr_fit *fit) {
     const ppr_sheet *sheet = fit->sheet;
     TRY(ppr_check_limit(fit->agent->context, "numbers in a task", sheet->cells, PPR_NONE - 1));
     ppr_reading *readings = NEW(fit->pool, ppr_reading, sheet->cells);
-    analysis *cells = NEW(fit->pool, analysis, sheet->cells);
     fit->prior.sources = sheet->sources;
     fit->prior.cell_mean = NEW(fit->pool, double, sheet->cells);
     fit->prior.cell_coordinate = NEW(fit->pool, uint32_t, sheet->cells);
     TRY(ppr_pool_check(fit->pool));
-    for (uint32_t source = 0; source < sheet->sources; source++) {
+    analysis *cells = nullptr;
+    size_t count = 0;
+    TRY(find_unsettled(fit, readings, &cells, &count));
+    for (uint32_t source = 0; count > 0 && source < sheet->sources; source++) {
         TRY(read_source(fit, source, readings));
-        for (size_t cell = 0; cell < sheet->cells; cell++) {
-            if (readings[cell].count > 0) {
-                add_reading(&cells[cell], readings[cell], cell, source);
+        for (analysis *a = cells; a < cells + count; a++) {
+            if (readings[a->cell].count > 0) {
+                add_reading(a, readings[a->cell], source);
             }
         }
     }
     size_t *example = nullptr;
-    TRY(assign(fit, cells, 0, sheet->first_move, PPR_CELL_AMOUNT, &example));
-    TRY(assign(fit, cells, sheet->first_move, sheet->first_end, PPR_CELL_MOVE, &example));
-    TRY(assign(fit, cells, sheet->first_end, sheet->cells, PPR_CELL_END, &example));
+    const size_t ends[PPR_CELL_KINDS] = {sheet->first_move, sheet->first_end, sheet->cells};
+    size_t done = 0;
+    for (ppr_cell_kind kind = 0; kind < PPR_CELL_KINDS; kind++) {
+        const size_t first = done;
+        while (done < count && cells[done].cell < ends[kind]) {
+            done++;
+        }
+        TRY(assign(fit, cells + first, done - first, kind, &example));
+    }
     ppr_pool_release(fit->pool, cells);
-    return tabulate(fit, example, readings);
+    TRY(tabulate(fit, example, readings));
+    ppr_pool_release(fit->pool, readings);
+    return PPR_OK;
 }

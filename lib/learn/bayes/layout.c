@@ -50,7 +50,8 @@ static ppr_status find_source(ppr_tasks *tasks, uint32_t task, source *found) {
     return found->model == nullptr ? ppr_tasks_experience(tasks, task, &found->log) : PPR_OK;
 }
 
-static void visit_model(const ppr_domain *model, visitor *visit, void *work) {
+[[gnu::always_inline]] static inline void visit_model(const ppr_domain *model, visitor *visit,
+                                                      void *work) {
     const ppr_table *table = &model->table;
     for (uint32_t state = 0; state < model->states; state++) {
         for (uint32_t action = 0; action < model->actions; action++) {
@@ -68,7 +69,8 @@ static void visit_model(const ppr_domain *model, visitor *visit, void *work) {
     }
 }
 
-static void visit_source(const ppr_agent *agent, source from, visitor *visit, void *work) {
+[[gnu::always_inline]] static inline void visit_source(const ppr_agent *agent, source from,
+                                                       visitor *visit, void *work) {
     if (from.model != nullptr) {
         visit_model(from.model, visit, work);
     }
@@ -105,8 +107,11 @@ typedef struct survey {
     ppr_pool *pool;
     ppr_status status;
     ppr_layout *layout;
-    ppr_map seen;
-    uint64_t *keys;          /* Of the rows: the pair, then the successor. */
+    uint64_t *keys; /* Of the rows: the pair, then the successor. */
+    /* Models give their rows in order, and mostly the same ones, so few keys need hashing. */
+    uint32_t ordered; /* This many of the first keys rise. */
+    uint32_t cursor;  /* Where among those the next is expected. */
+    ppr_map others;
     ppr_reading *by[2];      /* One source's rewards by pair, and by arrival. */
     scatter within_rows;     /* Of logs. */
     scatter between_rows[2]; /* Within a pair, and within an arrival. */
@@ -116,18 +121,39 @@ typedef struct survey {
 constexpr unsigned STATE_BITS = 27;
 static_assert(PPR_MAX_STATES < 1U << STATE_BITS);
 
-static ppr_status note_row(survey *s, uint64_t key) {
-    if (ppr_map_find(&s->seen, key) == PPR_NONE) {
-        TRY(ppr_check_limit(s->pool->ctx, "successors", s->layout->rows + 1ULL, PPR_MAX_ROWS));
-        TRY(ppr_map_reserve(s->pool, &s->seen, s->layout->rows + 1ULL));
-        TRY(GROW(s->pool, s->keys, s->layout->rows + 1ULL));
-        *ppr_map_slot_of(&s->seen, key) = (ppr_map_slot){key, 0, true};
-        s->keys[s->layout->rows++] = key;
+static bool is_in_order(survey *s, uint64_t key) {
+    if (s->cursor < s->ordered && s->keys[s->cursor] == key) {
+        s->cursor++;
+        return true;
     }
+    uint32_t low = 0;
+    for (uint32_t high = s->ordered; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        low = s->keys[middle] <= key ? middle + 1 : low;
+        high = s->keys[middle] <= key ? high : middle;
+    }
+    s->cursor = low;
+    return low > 0 && s->keys[low - 1] == key;
+}
+
+static ppr_status note_row(survey *s, uint64_t key) {
+    const uint32_t rows = s->layout->rows;
+    const bool follows = s->ordered == rows && (rows == 0 || key > s->keys[rows - 1]);
+    if (!follows && (is_in_order(s, key) || ppr_map_find(&s->others, key) != PPR_NONE)) {
+        return PPR_OK;
+    }
+    TRY(ppr_check_limit(s->pool->ctx, "successors", rows + 1ULL, PPR_MAX_ROWS));
+    TRY(GROW(s->pool, s->keys, rows + 1ULL));
+    if (!follows) {
+        TRY(ppr_map_reserve(s->pool, &s->others, rows + 1ULL - s->ordered));
+        *ppr_map_slot_of(&s->others, key) = (ppr_map_slot){key, 0, true};
+    }
+    s->ordered += follows;
+    s->keys[s->layout->rows++] = key;
     return PPR_OK;
 }
 
-static void note(void *work, const outcome *way) {
+[[gnu::always_inline]] static inline void note(void *work, const outcome *way) {
     survey *s = work;
     if (s->status == PPR_OK) {
         s->status = note_row(s, (uint64_t)way->pair << STATE_BITS | way->next);
@@ -171,6 +197,7 @@ static ppr_status survey_sources(survey *s, const ppr_agent *agent, const ppr_sh
     s->by[1] = NEW(s->pool, ppr_reading, sizes[1]);
     TRY(ppr_pool_check(s->pool));
     for (uint32_t i = 0; i < sheet->sources; i++) {
+        TRY(ppr_progress(agent->context, "surveying sources", i, sheet->sources));
         source from;
         TRY(find_source(sheet->tasks, sheet->task[i], &from));
         memset(s->by[0], 0, sizes[0] * sizeof **s->by);
@@ -182,6 +209,9 @@ static ppr_status survey_sources(survey *s, const ppr_agent *agent, const ppr_sh
             s->within_rows.freedom += ppr_at_least((double)from.log->pairs[p].rewards - 1, 0);
         }
     }
+    ppr_pool_release(s->pool, s->by[0]);
+    ppr_pool_release(s->pool, s->by[1]);
+    ppr_pool_release(s->pool, s->others.slots);
     s->within_rows.squares -= s->between_rows[PPR_BY_PAIR].squares;
     s->within_rows.freedom -= s->between_rows[PPR_BY_PAIR].freedom;
     return PPR_OK;
@@ -191,13 +221,18 @@ typedef struct reader {
     const ppr_agent *agent;
     const ppr_layout *layout;
     ppr_reading *readings;
+    uint32_t row;
 } reader;
 
-static void record(void *work, const outcome *way) {
-    const reader *r = work;
+[[gnu::always_inline]] static inline void record(void *work, const outcome *way) {
+    reader *r = work;
     const ppr_layout *layout = r->layout;
     ppr_reading *moves = &r->readings[layout->first_move];
-    const uint32_t row = ppr_layout_row(layout, way->pair, way->next);
+    /* It is mostly the one after the last. */
+    const uint32_t guess = r->row + 1;
+    const bool right = guess >= layout->first[way->pair] && guess < layout->first[way->pair + 1] &&
+                       layout->next[guess] == way->next;
+    const uint32_t row = r->row = right ? guess : ppr_layout_row(layout, way->pair, way->next);
     const bool exact = isinf(way->moves);
     if (moves[row].count == 0) {
         for (uint32_t other = layout->first[way->pair]; other < layout->first[way->pair + 1];
@@ -287,6 +322,7 @@ ppr_status ppr_layout_find(ppr_pool *pool, const ppr_agent *agent, ppr_sheet *sh
         layout->next[row] = (uint32_t)(s.keys[row] & ((1U << STATE_BITS) - 1));
         layout->first[(s.keys[row] >> STATE_BITS) + 1]++;
     }
+    ppr_pool_release(pool, s.keys);
     for (size_t pair = 0; pair < pairs; pair++) {
         layout->first[pair + 1] += layout->first[pair];
     }
@@ -294,7 +330,7 @@ ppr_status ppr_layout_find(ppr_pool *pool, const ppr_agent *agent, ppr_sheet *sh
                      : !is_uneven(&s, PPR_BY_ARRIVAL) ? PPR_BY_ARRIVAL
                                                       : PPR_BY_ROW;
     place_cells(agent, layout);
-    *reading = (reader){agent, layout, nullptr};
+    *reading = (reader){.agent = agent, .layout = layout};
     *sheet = (ppr_sheet){sheet->tasks,       sheet->task,       sheet->sources, layout->cells,
                          layout->first_move, layout->first_end, read_source,    reading};
     return PPR_OK;

@@ -1,5 +1,6 @@
 #include "learn/bayes/matrix.h"
 
+#include "base/context.h"
 #include "base/random.h"
 
 #include <math.h>
@@ -50,7 +51,7 @@ void ppr_mirror(double *matrix, size_t size) {
 /* Orthogonal iteration. Axes of nearly equal weight stay mixed, which does a covariance no harm. */
 ppr_status ppr_principal_axes(ppr_pool *pool, const double *matrix, size_t rows, size_t length,
                               size_t count, double **axes) {
-    constexpr int ROUNDS = 16;
+    constexpr uint32_t ROUNDS = 16;
     double *now = NEW(pool, double, ppr_times(count, length));
     double *next = NEW(pool, double, ppr_times(count, length));
     TRY(ppr_pool_check(pool));
@@ -58,7 +59,8 @@ ppr_status ppr_principal_axes(ppr_pool *pool, const double *matrix, size_t rows,
     for (size_t i = 0; i < count * length; i++) {
         now[i] = ppr_random_unit(&random) - 0.5;
     }
-    for (int round = 0; round < ROUNDS; round++) {
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        TRY(ppr_progress(pool->ctx, "finding factors", round, ROUNDS));
         memset(next, 0, count * length * sizeof *next);
         for (size_t i = 0; i < rows; i++) {
             const double *row = &matrix[i * length];
