@@ -70,7 +70,7 @@ const char *scratch_file(void) {
     DECLARE(ppr_context_options, options);
     options.threads = threads;
     options.progress = progress;
-    options.memory_ceiling = 8'000'000'000;
+    options.memory_ceiling = 16'000'000'000;
     check(ppr_context_new(&options, &context));
     setrlimit(RLIMIT_CPU, &(struct rlimit){PATIENCE, PATIENCE});
     what->run(what->size, method);
@@ -167,7 +167,9 @@ static void threads(void) {
     puts("| Job, by what | Size | 1 thread | 2 threads | Ratio, target 1.8 × "
          "|\n|---|--:|--:|--:|--:|");
     print_speed_up((row){"an experiment, by runs", experiment, 4000}, "q");
+    print_speed_up((row){"an experiment, by runs", experiment, 40'000}, "q");
     print_speed_up((row){"an experiment, by runs", experiment, 2000}, "ppr");
+    print_speed_up((row){"an experiment, by runs", experiment, 20'000}, "ppr");
     print_speed_up((row){"solving sources of 10⁴ states", solving_sources, 160}, nullptr);
     print_speed_up((row){"partitioning for 160 sources, by states", partitioning, 20000}, nullptr);
 }

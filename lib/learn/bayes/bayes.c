@@ -7,6 +7,25 @@
 constexpr double MOST_CREDIT = 30;
 constexpr double CREDIT_PER_EPISODE = 2;
 constexpr double WORK_PER_STEP = 500;
+constexpr double MOST_WORK_AHEAD = 3e7;
+
+/* The work of thinking again, in backups. */
+static double work(const ppr_agent *agent) {
+    const ppr_bayes_library *library = agent->shared;
+    const ppr_prior *priors[] = {&library->models, &library->values, &library->votes};
+    double sum = (double)ppr_domain_pairs(agent->domain) + library->layout.rows;
+    for (size_t i = 0; i < sizeof priors / sizeof *priors; i++) {
+        sum += (priors[i]->coordinates + priors[i]->donors) *
+               ppr_square(ppr_prior_rank(priors[i])) / 32;
+    }
+    return sum;
+}
+
+static void add_credit(const ppr_agent *agent, double more) {
+    ppr_gauges *g = ((ppr_mind *)agent->own)->gauges;
+    g->credit =
+        ppr_at_most(g->credit + more, ppr_within(MOST_WORK_AHEAD / work(agent), 1, MOST_CREDIT));
+}
 
 static ppr_status reserve(const ppr_agent *agent, uint64_t steps) {
     ppr_mind *mind = agent->own;
@@ -53,24 +72,12 @@ static ppr_status attach(const ppr_agent *agent, int32_t origin) {
         /* Bonuses and variances rest on the values, and so need more than one round. */
         const int rounds = agent->experience->pair_count > 0 ? 10 : 2;
         mind->gauges->discount = agent->discount;
-        mind->gauges->credit = MOST_CREDIT;
+        add_credit(agent, MOST_CREDIT);
         for (int round = 0; round < rounds; round++) {
             ppr_think(agent, 20);
         }
     }
     return PPR_OK;
-}
-
-/* The work of thinking again, in backups. */
-static double work(const ppr_agent *agent) {
-    const ppr_bayes_library *library = agent->shared;
-    const ppr_prior *priors[] = {&library->models, &library->values, &library->votes};
-    double sum = (double)ppr_domain_pairs(agent->domain) + library->layout.rows;
-    for (size_t i = 0; i < sizeof priors / sizeof *priors; i++) {
-        sum += (priors[i]->coordinates + priors[i]->donors) *
-               ppr_square(ppr_prior_rank(priors[i])) / 32;
-    }
-    return sum;
 }
 
 /* At least 1. The larger the task, the more must have happened before it thinks again. */
@@ -87,7 +94,7 @@ static bool has_grown(const ppr_agent *agent, double share) {
 
 static ppr_status begin_episode(const ppr_agent *agent) {
     ppr_gauges *g = ((ppr_mind *)agent->own)->gauges;
-    g->credit = ppr_at_most(g->credit + CREDIT_PER_EPISODE, MOST_CREDIT);
+    add_credit(agent, CREDIT_PER_EPISODE);
     if (has_grown(agent, 1.0 / 32) || g->news > 0.5) {
         ppr_think(agent, 1);
     }
@@ -99,7 +106,7 @@ static ppr_status update(const ppr_agent *agent, const ppr_transition *step) {
     ppr_gauges *g = mind->gauges;
     ppr_look_ahead(agent, step->state, &mind->worth[step->state]);
     g->news += ppr_news(agent, step);
-    g->credit = ppr_at_most(g->credit + WORK_PER_STEP / work(agent), MOST_CREDIT);
+    add_credit(agent, WORK_PER_STEP / work(agent));
     /* Where tasks come in types, one step may settle much. */
     const ppr_prior *models = &mind->library->models;
     const bool typed = models->sources > 0 && models->likeness->typed > 0;

@@ -116,7 +116,10 @@ static void plan(const ppr_agent *agent, double effort) {
     const bool loops = order_states(agent);
     g->discount = loops && agent->discount == 1 ? 1 - 1 / foresight(agent) : agent->discount;
     const double size = (double)ppr_domain_pairs(agent->domain) + mind->rows;
-    const uint32_t most = loops ? (uint32_t)(effort * ppr_within(1e6 / size, 20, 200)) : 1;
+    /* In a huge task even a first plan is cut short; steps and later plans carry it on. */
+    const double sweeps =
+        ppr_at_most(effort * ppr_within(1e6 / size, 20, 200), ppr_at_least(2e9 / size, 20));
+    const uint32_t most = loops ? (uint32_t)sweeps : 1;
     const double tolerance = 3e-4 * sqrt(g->spread);
     double change = INFINITY;
     for (uint32_t sweep = 0; sweep < most && change > tolerance; sweep++) {
@@ -166,7 +169,7 @@ static double steadied(double sum, double weight, double usual, double least, do
 static void set_variances(const ppr_mind *mind) {
     ppr_gauges *g = mind->gauges;
     const ppr_tallies *t = &g->tallies;
-/* By the rule of succession, few sources are more often contradicted. Most odd rewards are left
+    /* By the rule of succession, few sources are more often contradicted. Most odd rewards are left
      * to the wide accounts. */
     const double odd = 0.5 / (1 + mind->library->models.sources);
     g->odd_rewards = steadied(t->odd_rewards, t->rewarded, odd / 5, 1e-4, 0.99);
