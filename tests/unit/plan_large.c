@@ -180,6 +180,29 @@ START_TEST(a_large_model_with_no_pattern_matches_too) {
     ppr_domain_free(domain);
 }
 
+/* Far from a pit, what each action loses is below the solver's own error. */
+START_TEST(losses_far_below_the_tolerance_tie) {
+    ppr_domain *base = make_base(worlds[0]);
+    DECLARE(ppr_model, pit);
+    pit.rules = pit.terminals = 1;
+    pit.rule_next_state = pit.terminal = (uint32_t[]){0};
+    pit.rule_reward = (double[]){-1};
+    ppr_domain *domain = nullptr;
+    OK(ppr_domain_vary(ctx, base, &pit, &domain));
+    OK(ppr_domain_solve(ctx, domain, nullptr, nullptr, nullptr, policy));
+    iterate(domain, nullptr, wanted);
+    uint32_t far = 0;
+    for (uint32_t state = 1; state < base->states; state++) {
+        if (backup(domain, 4ULL * state, wanted) > -1e-10) {
+            ck_assert_uint_eq(policy[state], 0);
+            far++;
+        }
+    }
+    ck_assert_uint_gt(far, 50);
+    ppr_domain_free(domain);
+    ppr_domain_free(base);
+}
+
 /* On the diagonal, right (2) and down (3) tie. Far off, values are below 10⁻²⁰. */
 START_TEST(a_large_grid_heads_for_its_goal_and_ties_alike) {
     const world shape = {200, 4, 0.1, (double[]){0.8, 0.9, 0.99}[_i % 3], false, _i >= 3, false};
@@ -346,6 +369,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, answers_match_plain_value_iteration, 0, COUNT(worlds));
     tcase_add_loop_test(tests, a_large_grid_heads_for_its_goal_and_ties_alike, 0, 6);
     tcase_add_test(tests, a_large_model_with_no_pattern_matches_too);
+    tcase_add_test(tests, losses_far_below_the_tolerance_tie);
     tcase_add_test(tests, a_sure_goal_is_worth_1_however_slippery_the_way);
     tcase_add_test(tests, a_walk_of_many_steps_is_evaluated);
     tcase_add_loop_test(tests, a_batch_and_the_plain_path_give_the_same_bits, 0, COUNT(worlds));

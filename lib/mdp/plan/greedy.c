@@ -54,7 +54,8 @@ static inline bool ties(double q, double reward, double line) {
 }
 
 /* Sets the state's value, and returns the least Q-value that ties with it. The margin shrinks with
- * the values, so that tiny ones still point the way. */
+ * positive values, so that tiny ones still point the way. Tiny losses say more of the order of the
+ * sweeps than of the task. */
 static inline double tie_line(const ppr_planner *self, uint32_t actions, double share,
                               const double *q, const double *reward, double *value) {
     double best = -INFINITY;
@@ -65,7 +66,8 @@ static inline double tie_line(const ppr_planner *self, uint32_t actions, double 
         surely = ppr_larger(q[action] - blur(q[action], reward[action]), surely);
     }
     *value = best;
-    return surely + share * ppr_larger(fabs(best) / -256, self->tolerance / -2);
+    const double margin = self->tolerance / 2;
+    return surely - share * (best > 0 && best / 256 < margin ? best / 256 : margin);
 }
 
 /* At discount 1, putting off a reward for ever ties with collecting it. */
