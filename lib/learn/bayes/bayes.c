@@ -9,8 +9,7 @@ constexpr double CREDIT_PER_EPISODE = 2;
 constexpr double WORK_PER_STEP = 500;
 constexpr double MOST_WORK_AHEAD = 3e7;
 
-/* The work of thinking again, in backups. */
-static double work(const ppr_agent *agent) {
+static double find_work(const ppr_agent *agent) {
     const ppr_bayes_library *library = agent->shared;
     const ppr_prior *priors[] = {&library->models, &library->values, &library->votes};
     double sum = (double)ppr_domain_pairs(agent->domain) + library->layout.rows;
@@ -21,10 +20,10 @@ static double work(const ppr_agent *agent) {
     return sum;
 }
 
-static void add_credit(const ppr_agent *agent, double more) {
-    ppr_gauges *g = ((ppr_mind *)agent->own)->gauges;
+static void add_credit(const ppr_mind *mind, double more) {
+    ppr_gauges *g = mind->gauges;
     g->credit =
-        ppr_at_most(g->credit + more, ppr_within(MOST_WORK_AHEAD / work(agent), 1, MOST_CREDIT));
+        ppr_at_most(g->credit + more, ppr_within(MOST_WORK_AHEAD / mind->work, 1, MOST_CREDIT));
 }
 
 static ppr_status reserve(const ppr_agent *agent, uint64_t steps) {
@@ -61,7 +60,7 @@ static ppr_status take_work_space(const ppr_agent *agent) {
 static ppr_status attach(const ppr_agent *agent, int32_t origin) {
     ppr_mind *mind = agent->own;
     const ppr_bayes_library *library = agent->shared;
-    *mind = (ppr_mind){.library = library};
+    *mind = (ppr_mind){.library = library, .work = find_work(agent)};
     TRY(BIND(agent, "mind", "gauges", 1, mind->gauges));
     TRY(BIND(agent, "mind", "worth", agent->states, mind->worth));
     TRY(ppr_posterior_attach(agent, "models", &library->models, &mind->models));
@@ -72,7 +71,7 @@ static ppr_status attach(const ppr_agent *agent, int32_t origin) {
         /* Bonuses and variances rest on the values, and so need more than one round. */
         const int rounds = agent->experience->pair_count > 0 ? 10 : 2;
         mind->gauges->discount = agent->discount;
-        add_credit(agent, MOST_CREDIT);
+        add_credit(mind, MOST_CREDIT);
         for (int round = 0; round < rounds; round++) {
             ppr_think(agent, 20);
         }
@@ -81,21 +80,21 @@ static ppr_status attach(const ppr_agent *agent, int32_t origin) {
 }
 
 /* At least 1. The larger the task, the more must have happened before it thinks again. */
-static double patience(const ppr_agent *agent) {
-    return ppr_at_least(work(agent) / WORK_PER_STEP / 20, 1);
+static double patience(const ppr_mind *mind) {
+    return ppr_at_least(mind->work / WORK_PER_STEP / 20, 1);
 }
 
 /* Whether the steps have grown by this share since it last thought. */
-static bool has_grown(const ppr_agent *agent, double share) {
-    const ppr_gauges *g = ((const ppr_mind *)agent->own)->gauges;
-    const double waits = patience(agent);
+static bool has_grown(const ppr_mind *mind, double share) {
+    const ppr_gauges *g = mind->gauges;
+    const double waits = patience(mind);
     return g->new_steps > ppr_at_most(share * waits, 1) * g->steps && g->new_steps >= waits;
 }
 
 static ppr_status begin_episode(const ppr_agent *agent) {
-    ppr_gauges *g = ((ppr_mind *)agent->own)->gauges;
-    add_credit(agent, CREDIT_PER_EPISODE);
-    if (has_grown(agent, 1.0 / 32) || g->news > 0.5) {
+    const ppr_mind *mind = agent->own;
+    add_credit(mind, CREDIT_PER_EPISODE);
+    if (has_grown(mind, 1.0 / 32) || mind->gauges->news > 0.5) {
         ppr_think(agent, 1);
     }
     return PPR_OK;
@@ -106,14 +105,14 @@ static ppr_status update(const ppr_agent *agent, const ppr_transition *step) {
     ppr_gauges *g = mind->gauges;
     ppr_look_ahead(agent, step->state, &mind->worth[step->state]);
     g->news += ppr_news(agent, step);
-    add_credit(agent, WORK_PER_STEP / work(agent));
+    add_credit(mind, WORK_PER_STEP / mind->work);
     /* Where tasks come in types, one step may settle much. */
     const ppr_prior *models = &mind->library->models;
     const bool typed = models->sources > 0 && models->likeness->typed > 0;
-    const double enough = patience(agent) * (typed ? 0.05 : 1);
+    const double enough = patience(mind) * (typed ? 0.05 : 1);
     const bool surprised = g->news > enough && g->credit >= 1;
     g->new_steps++;
-    if (surprised || has_grown(agent, 0.25)) {
+    if (surprised || has_grown(mind, 0.25)) {
         g->credit -= surprised;
         ppr_think(agent, 1);
     }

@@ -7,6 +7,7 @@
 #include "mdp/experience.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* One source: a table if it has one, or else counts. */
@@ -121,25 +122,28 @@ typedef struct survey {
 constexpr unsigned STATE_BITS = 27;
 static_assert(PPR_MAX_STATES < 1U << STATE_BITS);
 
-static bool is_in_order(survey *s, uint64_t key) {
-    if (s->cursor < s->ordered && s->keys[s->cursor] == key) {
-        s->cursor++;
-        return true;
+static int compare_keys(const void *a, const void *b) {
+    const uint64_t x = *(const uint64_t *)a;
+    const uint64_t y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static bool is_noted(survey *s, uint64_t key) {
+    const uint64_t *found = &s->keys[s->cursor];
+    if (s->cursor == s->ordered || *found != key) {
+        found = bsearch(&key, s->keys, s->ordered, sizeof key, compare_keys);
     }
-    uint32_t low = 0;
-    for (uint32_t high = s->ordered; low < high;) {
-        const uint32_t middle = low + (high - low) / 2;
-        low = s->keys[middle] <= key ? middle + 1 : low;
-        high = s->keys[middle] <= key ? high : middle;
+    if (found == nullptr) {
+        return ppr_map_find(&s->others, key) != PPR_NONE;
     }
-    s->cursor = low;
-    return low > 0 && s->keys[low - 1] == key;
+    s->cursor = (uint32_t)(found - s->keys) + 1;
+    return true;
 }
 
 static ppr_status note_row(survey *s, uint64_t key) {
     const uint32_t rows = s->layout->rows;
     const bool follows = s->ordered == rows && (rows == 0 || key > s->keys[rows - 1]);
-    if (!follows && (is_in_order(s, key) || ppr_map_find(&s->others, key) != PPR_NONE)) {
+    if (!follows && is_noted(s, key)) {
         return PPR_OK;
     }
     TRY(ppr_check_limit(s->pool->ctx, "successors", rows + 1ULL, PPR_MAX_ROWS));

@@ -80,6 +80,7 @@ typedef struct ppr_pair_view {
 
 typedef struct ppr_mind {
     const ppr_bayes_library *library;
+    double work; /* Of thinking again, in backups. */
     ppr_gauges *gauges;
     ppr_worth *worth; /* For each state. */
     ppr_posterior models, values, votes;
